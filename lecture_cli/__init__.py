@@ -1,0 +1,1 @@
+"""The `lecture` command: start, release and grade."""

@@ -1,0 +1,72 @@
+"""`lecture start`: copy the course to a student's folder and open JupyterLab there."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from lecture_utils.datasets import COURSE_FILES
+
+FIRST_CHAPTER = "00-start-here.ipynb"
+
+
+def course_files() -> dict[Path, Path]:
+    """Map each path in a student's folder to the file that it is copied from."""
+    notebooks, data = COURSE_FILES / "notebooks", COURSE_FILES / "data"
+    chapters = [*notebooks.glob("*.ipynb"), *notebooks.glob("exercises/*.ipynb")]
+    tables = [*data.glob("*.csv"), data / "README.md"]
+    return {path.relative_to(notebooks): path for path in sorted(chapters)} | {
+        path.relative_to(COURSE_FILES): path for path in sorted(tables)
+    }
+
+
+def copy_course(folder: Path) -> None:
+    """Copy the files that `folder` lacks, leave the others alone, and say which were which."""
+    files = course_files()
+    copied, kept = [], []
+    for name, source in files.items():
+        target, content = folder / name, source.read_bytes()
+        if not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            # A copy cut short must not pass for the student's own work on the next run.
+            partial = target.with_name(f".{target.name}.partial")
+            partial.write_bytes(content)
+            partial.replace(target)
+            copied.append(name)
+        elif target.read_bytes() != content:
+            kept.append(name)
+    if len(copied) == len(files):
+        print(f"Copied the course to {folder} ({len(files)} files).")
+        return
+    for name in copied:
+        print(f"Restored {name.as_posix()}")
+    for name in kept:
+        print(f"Kept your {name.as_posix()} (it differs; rename it to get a fresh copy)")
+    print(f"The course in {folder} is complete.")
+
+
+def launch(folder: Path) -> int:
+    """Run JupyterLab in `folder` until it is shut down, and return its exit status."""
+    with tempfile.TemporaryDirectory() as settings:
+        # A "python3" kernel that the user once registered may lack lecture_utils. JUPYTER_PATH
+        # is searched first, so this one wins without touching theirs.
+        spec = Path(settings, "kernels", "python3", "kernel.json")
+        spec.parent.mkdir(parents=True)
+        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        kernel = {"argv": argv, "display_name": "Python 3 (course)", "language": "python"}
+        spec.write_text(json.dumps(kernel), encoding="utf-8")
+        search_path = os.pathsep.join(filter(None, [settings, os.environ.get("JUPYTER_PATH")]))
+        command = [sys.executable, "-m", "jupyterlab"]
+        command.append(f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}")
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            command.append("--allow-root")  # in a container, root is often the only user
+        server = subprocess.Popen(
+            command, cwd=folder, env=os.environ | {"JUPYTER_PATH": search_path}
+        )
+        # Ctrl-C reaches JupyterLab too, which asks before it shuts down.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: server.terminate())
+        return server.wait()
