@@ -1,0 +1,134 @@
+"""Error rates of a classifier, and their decomposition, estimated by refitting.
+
+No test labels are drawn. At each x the problem knows how often a predicted class is wrong, and
+averaging that has the same expectation as counting mistakes, with less simulation error.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .inputs import Array, as_features, as_levels
+from .methods import Method, predict
+from .problems import ClassificationProblem, class_codes
+from .simulation import Progress, jackknife_se, level_table, mean_and_se, run_groups, training_sets
+
+
+def error_rates(
+    problem: ClassificationProblem,
+    method: Method,
+    levels: Any,
+    x_test: Any = None,
+    repeats: int = 100,
+    seed: int = 0,
+    *,
+    n_train: int | None = None,
+    x_train: Any = None,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """Return the expected `train_error` and `test_error` at each level, and the `bayes_error`.
+
+    The arguments are those of `bias_variance`. `x_test` is by default the weighted points of
+    `problem.grid(2500)`. Columns ending in `_se` are standard errors for those test points.
+    """
+    x_test, weights, wrong = _test_points(problem, x_test)
+    draw = training_sets(problem, n_train, x_train)
+    levels, _ = as_levels(levels)
+
+    def summarize(size: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        train, test = np.zeros((2, len(levels)))
+        for x, y in draw(size, rng):
+            fit = predict(method, x, y, np.vstack([x, x_test]), levels)
+            train += (fit[:, : len(x)] != y).mean(axis=1)
+            test += _loss(wrong, class_codes(problem, fit[:, len(x) :])) @ weights
+        return train, test
+
+    sizes, totals = run_groups(summarize, repeats, seed, n_jobs, progress)
+    (train, train_se), (test, test_se) = (mean_and_se(total, sizes) for total in totals)
+    return level_table(
+        levels,
+        train_error=train,
+        test_error=test,
+        bayes_error=wrong.min(axis=1) @ weights,
+        train_error_se=train_se,
+        test_error_se=test_se,
+    )
+
+
+def zero_one_decomposition(
+    problem: ClassificationProblem,
+    method: Method,
+    levels: Any,
+    x_test: Any = None,
+    repeats: int = 100,
+    seed: int = 0,
+    *,
+    n_train: int | None = None,
+    x_train: Any = None,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """Split `test_error` into `bayes_error + bias + variance_harm - variance_help`.
+
+    The usual prediction at x is the one made most often over the refits. `bias` is how much more
+    it errs than the Bayes rule. A refit that departs from it does `variance_harm` if it picks a
+    less probable class, and `variance_help` if it picks a more probable one. `test_error` is
+    measured refit by refit, not added up from the parts. The arguments are those of `error_rates`.
+    """
+    x_test, weights, wrong = _test_points(problem, x_test)
+    draw = training_sets(problem, n_train, x_train)
+    levels, _ = as_levels(levels)
+    classes = np.arange(len(problem.classes))[:, None, None]
+    bayes_error = wrong.min(axis=1) @ weights
+
+    def summarize(size: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        votes = np.zeros((len(classes), len(levels), len(x_test)), dtype=np.int32)
+        test = np.zeros(len(levels))
+        for x, y in draw(size, rng):
+            codes = class_codes(problem, predict(method, x, y, x_test, levels))
+            votes += codes == classes
+            test += _loss(wrong, codes) @ weights
+        return votes, test
+
+    def split(votes: Array) -> Array:
+        usual = _loss(wrong, votes.argmax(axis=0))
+        extra = (wrong.T[:, None] - usual) * votes / votes.sum(axis=0)
+        harm, helped = np.maximum(extra, 0).sum(axis=0), np.maximum(-extra, 0).sum(axis=0)
+        return np.array([usual - wrong.min(axis=1), harm, helped]) @ weights
+
+    sizes, (votes, test) = run_groups(summarize, repeats, seed, n_jobs, progress)
+    all_votes = votes.sum(axis=0)
+    errors = jackknife_se(np.array([split(all_votes - group) for group in votes]))
+    test_error, test_error_se = mean_and_se(test, sizes)
+    names = ["bias", "variance_harm", "variance_help"]
+    return level_table(
+        levels,
+        bayes_error=bayes_error,
+        **dict(zip(names, split(all_votes))),
+        test_error=test_error,
+        **{f"{name}_se": se for name, se in zip(names, errors)},
+        test_error_se=test_error_se,
+    )
+
+
+def _test_points(problem: ClassificationProblem, x_test: Any) -> tuple[Array, Array, Array]:
+    """Return the test points, their weights, and P(Y ≠ class | x) for each point and class."""
+    if not isinstance(problem, ClassificationProblem):
+        raise ValueError(
+            f"problem is a {type(problem).__name__}, but error rates need a "
+            "ClassificationProblem. For numerical outcomes, use lu.bias_variance."
+        )
+    if x_test is None:
+        x, weights = problem.grid(2500)
+        matters = weights > 1e-6 * weights.max()  # a mixture leaves the grid's corners empty
+        x, weights = x[matters], weights[matters]
+    else:
+        x = as_features(x_test, "x_test", problem.n_features)
+        weights = np.ones(len(x))
+    return x, weights / weights.sum(), 1 - problem.probabilities(x)
+
+
+def _loss(wrong: Array, codes: Array) -> Array:
+    return wrong[np.arange(len(wrong)), codes]

@@ -1,0 +1,174 @@
+"""One look for every figure: each quantity keeps its colour and its line or marker throughout."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from .inputs import Array
+from .problems import lattice
+
+sns.set_theme(
+    context="notebook",
+    style="ticks",
+    palette="colorblind",
+    font="DejaVu Sans",  # ships with matplotlib, so layouts are the same everywhere
+    font_scale=0.9,
+    rc={"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False},
+)
+BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, _, GREY, _, SKY = sns.color_palette("colorblind").as_hex()
+INK = "#262626"
+WIDTH = 9  # inches at 100 dots each: a notebook's width on a laptop
+
+
+def _line(label: str, color: str, linestyle: Any = "-", linewidth: float = 2) -> dict[str, Any]:
+    return {"label": label, "color": color, "linestyle": linestyle, "linewidth": linewidth}
+
+
+def _dots(label: str, color: str, marker: str, size: float, **more: Any) -> dict[str, Any]:
+    return _line(label, color, "none") | {"marker": marker, "markersize": size, **more}
+
+
+# Keyword arguments for `ax.plot`, as in `ax.plot(x, y, **lu.STYLE["data"])`.
+STYLE: dict[str, dict[str, Any]] = {
+    "data": _dots("training data", "#666666", "o", 4.5),
+    "neighbors": _dots("neighbours", BLUE, "o", 12, markerfacecolor="none", markeredgewidth=1.8),
+    "query": _dots("query point", INK, "X", 11, markeredgecolor="white", zorder=5),
+    "truth": _line("truth", INK, "--", 1.6),
+    "fit": _line("fit", ORANGE, "-", 2.2),
+    "refits": _line("refits", ORANGE, "-", 0.8) | {"alpha": 0.4},
+    "average": _line("average refit", BLUE, "-", 2.2),
+    "cursor": _line("_cursor", INK, "-", 1),
+    "bias_squared": _line("squared bias", BLUE, "--"),
+    "variance": _line("variance", GREEN, "-."),
+    "noise": _line("noise", GREY, ":"),
+    "train_mse": _line("training MSE", PURPLE, (0, (6, 1.5))),
+    "test_mse": _line("test MSE", RED, "-", 2.4),
+    "train_error": _line("training error", PURPLE, (0, (6, 1.5))),
+    "test_error": _line("test error", RED, "-", 2.4),
+    "bayes_error": _line("Bayes error", GREY, ":"),
+    "bias": _line("bias", BLUE, "--"),
+    "variance_harm": _line("variance that harms", GREEN, "-."),
+    "variance_help": _line("variance that helps", GREEN, "-", 1.2) | {"marker": "v", "ms": 4},
+    "approximation_error": _line("approximation error", SKY, (0, (3, 1))),
+    "statistical_error": _line("statistical error", BROWN, (0, (4, 1, 1, 1, 1, 1))),
+}
+CLASS_COLORS = [BLUE, ORANGE, GREEN, PURPLE, BROWN, SKY, GREY]
+CLASS_MARKERS = "o^sDvP"
+
+
+def figure(*panels: Sequence[str], columns: int | None = None, height: float = 3.8) -> Any:
+    """Return a figure and its axes. Each panel is `(x label, y label)`, then an optional title.
+
+    One panel gives one Axes, and several give a list. `height` is in inches.
+    """
+    if not panels or any(isinstance(panel, str) or len(panel) not in (2, 3) for panel in panels):
+        raise ValueError(f"panels = {panels!r} will not do. Label each, as in figure(('x', 'y')).")
+    width = WIDTH if len(panels) > 1 else WIDTH - 1.5
+    # Not a pyplot figure, so it is never shown by accident and never has to be closed.
+    fig = Figure((width, height), dpi=100, layout="constrained", facecolor="white")
+    FigureCanvasAgg(fig)
+    columns = columns or len(panels)
+    axes = [
+        fig.add_subplot(math.ceil(len(panels) / columns), columns, place)
+        for place in range(1, len(panels) + 1)
+    ]
+    for ax, panel in zip(axes, panels):
+        ax.set(**dict(zip(["xlabel", "ylabel", "title"], panel)))
+    return fig, axes[0] if len(axes) == 1 else axes
+
+
+def finish(fig: Figure) -> None:
+    """Write logarithmic ticks as plain numbers, and put one legend below all the panels."""
+    entries: dict[str, Any] = {}
+    for ax in fig.axes:
+        for axis, limits in [(ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())]:
+            if axis.get_scale() == "log" and isinstance(axis.get_major_locator(), LogLocator):
+                narrow = max(limits) / min(limits) < 300
+                axis.set_major_locator(LogLocator(subs=(1, 2, 5) if narrow else (1,)))
+                axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+                axis.set_minor_formatter(NullFormatter())
+        if ax.get_legend() is None:
+            for handle, label in zip(*ax.get_legend_handles_labels()):
+                entries.setdefault(label, handle)
+    if not entries or fig.legends:
+        return
+    for rows in range(1, len(entries) + 1):
+        legend = fig.legend(
+            list(entries.values()),
+            list(entries),
+            loc="outside lower center",
+            ncols=math.ceil(len(entries) / rows),
+            handlelength=2.6,
+            columnspacing=1.4,
+        )
+        if legend.get_window_extent().width < 0.98 * fig.bbox.width or rows == len(entries):
+            return
+        legend.remove()
+
+
+def plot_curves(ax: Axes, table: pd.DataFrame, x: Any = None, columns: Any = None) -> None:
+    """Draw an experiment's columns against its levels, or against `x`, with ±2 SE bands.
+
+    By default, every column that has an entry in `STYLE` is drawn.
+    """
+    x = np.asarray(table.index if x is None else x)
+    for name in [name for name in table if name in STYLE] if columns is None else columns:
+        values = table[name].to_numpy()
+        (line,) = ax.plot(x, values, **STYLE.get(name, {"label": name}))
+        if f"{name}_se" in table:
+            band = 2 * table[f"{name}_se"].to_numpy()
+            color = line.get_color()
+            ax.fill_between(x, values - band, values + band, color=color, alpha=0.2, linewidth=0)
+
+
+def plot_classes(ax: Axes, x: Any, y: Any, size: float = 5) -> None:
+    """Draw two-dimensional points, with a colour and a marker for each of the sorted classes."""
+    x, y = np.asarray(x), np.asarray(y)
+    for code, label in enumerate(np.unique(y)):
+        name = label if isinstance(label, str) else f"class {label}"
+        marker = CLASS_MARKERS[code % len(CLASS_MARKERS)]
+        style = _dots(name, _class_color(code), marker, size, markeredgewidth=0)
+        ax.plot(*x[y == label].T, **style)
+
+
+def pixel_grid(ax: Axes, side: int = 150) -> Array:
+    """Return side × side points that cover the axes, for `plot_regions` and `plot_boundary`."""
+    return lattice(np.linspace(*ax.get_xlim(), side), np.linspace(*ax.get_ylim(), side))
+
+
+def plot_regions(ax: Axes, grid: Array, predicted: Array, classes: Any = (0, 1)) -> None:
+    """Tint each point of a `pixel_grid` with the colour of its predicted class."""
+    for code, label in enumerate(classes):
+        inside = _on_grid(grid, predicted == label)
+        ax.contourf(*inside, [0.5, 1.5], colors=[_class_color(code)], alpha=0.16)
+
+
+def plot_boundary(
+    ax: Axes, grid: Array, predicted: Array, label: str, dashed: bool = False
+) -> None:
+    """Outline where the predicted class changes over a `pixel_grid`."""
+    pieces = [np.empty((0, 2))]
+    classes = np.unique(predicted)
+    for name in classes[1:]:
+        for piece in contour_generator(*_on_grid(grid, predicted == name)).lines(0.5):
+            pieces += [piece, np.full((1, 2), np.nan)]
+    style = STYLE["truth"] if dashed else _line(label, INK, "-", 1)
+    ax.plot(*np.vstack(pieces).T, **style | {"label": label})
+
+
+def _on_grid(grid: Array, values: Array) -> tuple[Array, Array, Array]:
+    side = math.isqrt(len(grid))
+    return grid[::side, 0], grid[:side, 1], values.reshape(side, side).T.astype(float)
+
+
+def _class_color(code: int) -> str:
+    return CLASS_COLORS[code % len(CLASS_COLORS)]

@@ -1,0 +1,101 @@
+"""The cubic smoothing spline, with its flexibility given as effective degrees of freedom.
+
+The spline g minimises  sum (y - g(x))² + λ ∫ g''(t)² dt.  Its curvature g'' is piecewise linear
+between the distinct x's and zero outside them, so g is a straight line plus twice-integrated
+"hat" functions, and the fit is a ridge regression on those. One singular value decomposition then
+serves every λ and every y. Unlike the usual banded equations, it stays accurate for close x's.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from .inputs import Array, as_levels, as_number, as_outcomes, as_train_and_query
+
+MAX_KNOTS = 1000  # the decomposition takes time cubic in the number of knots
+
+
+def smoothing_spline(x_train: Any, y_train: Any, x_query: Any, df: Any) -> Array:
+    """Predict with the cubic smoothing spline whose smoother matrix has trace `df`.
+
+    `df` runs from 2, the least-squares line, to the number of distinct x's, which interpolates.
+    The fit is linear beyond the data. Every distinct x is a knot, up to 1,000 of them; with
+    more, the knots are 1,000 evenly spaced ranks.
+    """
+    train, query = as_train_and_query(x_train, x_query)
+    if train.shape[1] != 1:
+        raise ValueError(f"x_train has {train.shape[1]} features. A spline takes exactly one.")
+    y = as_outcomes(y_train, len(train))
+    smoother = _smoother_for(train.tobytes())
+    dfs, single = as_levels(df, "df")
+    why = f"the number of distinct x values, counting at most {MAX_KNOTS}"
+    dfs = [as_number(df, "df", 2, len(smoother.knots), why) for df in dfs]
+    fits = smoother.predict(y, query[:, 0], tuple(dfs))
+    return fits[0] if single else fits
+
+
+class _Smoother:
+    """Everything about the spline that depends on the training x's alone."""
+
+    def __init__(self, x: Array) -> None:
+        self.low, self.width = x.min(), np.ptp(x)
+        if self.width == 0:
+            raise ValueError(f"x_train is always {x[0]:g}. A spline needs two distinct x values.")
+        x = (x - self.low) / self.width
+        knots = np.unique(x)
+        self.knots = knots[np.linspace(0, len(knots) - 1, min(len(knots), MAX_KNOTS)).astype(int)]
+
+        # The penalty is c' R c for curvatures c at the inner knots. Columns of `bends` are
+        # curvatures scaled so that the penalty becomes a plain sum of squares.
+        gaps = np.diff(self.knots)
+        penalty = np.diag(gaps[:-1] + gaps[1:]) / 3
+        inner = np.arange(len(penalty) - 1)
+        penalty[inner, inner + 1] = penalty[inner + 1, inner] = gaps[1:-1] / 6
+        bends = np.pad(np.linalg.inv(np.linalg.cholesky(penalty)), [(0, 0), (1, 1)])
+
+        # The line is not penalised, so remove from each curve the part that a line explains.
+        line = np.vstack([np.ones_like(x), x])
+        self.to_line = np.linalg.pinv(line)
+        curves = self._integrate_twice(bends, x)
+        lines = curves @ self.to_line
+        mix, self.sizes, self.directions = np.linalg.svd(curves - lines @ line, full_matrices=False)
+        self.bends, self.lines = mix.T @ bends, mix.T @ lines
+        self._weights = lru_cache(maxsize=2)(self._ridge_weights)
+
+    def predict(self, y: Array, query: Array, dfs: tuple[float, ...]) -> Array:
+        query = (query - self.low) / self.width
+        amounts = self._weights(dfs) * (self.directions @ (y - y.mean()))
+        line = y @ self.to_line - amounts @ self.lines
+        return (
+            line[:, :1] + line[:, 1:] * query + self._integrate_twice(amounts @ self.bends, query)
+        )
+
+    def _ridge_weights(self, dfs: tuple[float, ...]) -> Array:
+        """Find each λ by bisection on  df = 2 + sum s² / (s² + λ),  and return s / (s² + λ)."""
+        squares, target = self.sizes**2, np.array(dfs)[:, None] - 2
+        log_lambda, step = np.full(target.shape, -20.0), 64.0
+        for _ in range(45):
+            step /= 2
+            trace = (squares / (squares + np.exp(log_lambda))).sum(axis=1, keepdims=True)
+            log_lambda += np.where(trace > target, step, -step)
+        return self.sizes / (squares + np.exp(log_lambda))
+
+    def _integrate_twice(self, curvature: Array, x: Array) -> Array:
+        """Evaluate at x the curves that start flat at 0 and have these curvatures at the knots."""
+        gaps, left, right = np.diff(self.knots), curvature[:, :-1], curvature[:, 1:]
+        slope, height = np.zeros((2, *curvature.shape))
+        slope[:, 1:] = np.cumsum(gaps * (left + right) / 2, axis=1)
+        height[:, 1:] = np.cumsum(gaps * slope[:, :-1] + gaps**2 * (2 * left + right) / 6, axis=1)
+        # Past the last knot the curvature is zero, and so the last piece is a line.
+        piece = np.maximum(np.searchsorted(self.knots, x, side="right") - 1, 0)
+        t = np.maximum(x - self.knots[piece], 0)
+        change = np.diff(curvature, append=0) * np.append(1 / gaps, 0)
+        cubic = curvature[:, piece] / 2 + t * change[:, piece] / 6
+        return height[:, piece] + t * (slope[:, piece] + t * cubic)
+
+
+@lru_cache(maxsize=2)
+def _smoother_for(x_bytes: bytes) -> _Smoother:
+    """A fixed design asks for the same x's at every repeat, so keep the latest smoothers."""
+    return _Smoother(np.frombuffer(x_bytes))
