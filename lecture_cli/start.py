@@ -11,6 +11,9 @@ from pathlib import Path
 from lecture_utils.datasets import COURSE_FILES
 
 FIRST_CHAPTER = "00-start-here.ipynb"
+# Jupyter drops an upload to chapter 8's form without a word above 10 MB. This is well past what
+# `read_table` accepts, so that a file which is too large gets its message.
+LARGEST_UPLOAD = 500_000_000
 
 
 def course_files() -> dict[Path, Path]:
@@ -59,8 +62,15 @@ def launch(folder: Path) -> int:
         kernel = {"argv": argv, "display_name": "Python 3 (course)", "language": "python"}
         spec.write_text(json.dumps(kernel), encoding="utf-8")
         search_path = os.pathsep.join(filter(None, [settings, os.environ.get("JUPYTER_PATH")]))
-        command = [sys.executable, "-m", "jupyterlab"]
-        command.append(f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}")
+        command = [
+            sys.executable,
+            "-P",  # or a student's own random.py would stand in for Python's
+            "-m",
+            "jupyterlab",
+            f"--ServerApp.root_dir={folder.resolve()}",  # whatever the user's settings say
+            f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}",
+            f"--ServerApp.tornado_settings=websocket_max_message_size={LARGEST_UPLOAD}",
+        ]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--allow-root")  # in a container, root is often the only user
         server = subprocess.Popen(

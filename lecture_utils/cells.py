@@ -12,7 +12,8 @@ MISSING |= {"<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "\\N"}
 # Among words, these may be real answers: "None" of the above, "Na" for sodium, "-" against "+".
 MISSING_NUMBER = {word.lower() for word in MISSING} | {"none", "missing", "-", "--", "–", "—", ".."}
 TRUTH = {"true": True, "false": False}
-UNITS = "$€£¥% \u00a0\u202f"
+UNITS = "$€£¥%"
+NO_UNITS = str.maketrans("", "", UNITS)
 NUMBER = {
     mark: re.compile(
         rf"[-+−]?(([1-9]\d{{0,2}}([{group} '’\u00a0\u202f]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)"
@@ -28,7 +29,9 @@ def is_number(cell: Cell) -> bool:
 
 
 def _fits(cell: Cell, mark: str) -> bool:
-    return not isinstance(cell, str) or NUMBER[mark].fullmatch(cell.strip(UNITS)) is not None
+    if not isinstance(cell, str) or NUMBER[mark].fullmatch(cell):
+        return True
+    return NUMBER[mark].fullmatch(cell.translate(NO_UNITS).strip()) is not None
 
 
 def _value(cell: Cell, mark: str) -> int | float:
@@ -73,9 +76,10 @@ def as_columns(
         # A column's own numbers show its decimal mark. Failing that, the rest of the file may.
         marks = decimal or evidence[name][:1] or (min(in_file) if len(in_file) == 1 else ".,")
         table[name] = _numbers(name, cells, lines, marks, semicolons or "," in in_file)
-    return pd.DataFrame(
-        {name: [float("nan") if v is None else v for v in values] for name, values in table.items()}
-    )
+    # A row of nothing but dashes or NAs is an empty row too.
+    rows = [row for row in zip(*table.values()) if row.count(None) < len(row)]
+    values = ([float("nan") if value is None else value for value in row] for row in rows)
+    return pd.DataFrame(values, columns=list(table))
 
 
 def _is_numeric(cells: list[Cell]) -> bool:
@@ -99,13 +103,12 @@ def _numbers(
     name: str, cells: list[Cell], lines: list[int], marks: str, points_in_doubt: bool
 ) -> list[Any]:
     """Convert a column. `marks` is its decimal mark, or both marks if that is not known."""
-    currency = ""
+    first = next((cell for cell in cells if isinstance(cell, str) and is_number(cell)), "")
     for line, cell in zip(lines, cells):
         if cell == "" or not isinstance(cell, str):
             continue
-        signs = "".join(sign for sign in "$€£¥" if sign in cell)
-        currency = currency or signs
-        if not _fits(cell, marks[0]) or signs not in currency:
+        same_unit = all((sign in cell) == (sign in first) for sign in UNITS)
+        if not (same_unit and _fits(cell, marks[0])):
             raise ValueError(
                 f"Line {line} has {cell!r} in the column {name!r}, unlike the numbers around it. "
                 f"Correct it, or pass missing=[{cell!r}] to leave it blank, "

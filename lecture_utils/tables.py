@@ -41,7 +41,7 @@ def read_table(
     the separator `sep`, the `decimal` mark, the `header`'s line (from 1), the `sheet`'s name,
     more spellings of a `missing` value, and the names of columns to keep as `text`.
     """
-    name = Path(str(getattr(path, "name", path)))
+    name = Path(str(getattr(path, "name", "The table" if hasattr(path, "read") else path)))
     try:
         content = _content(path)
         if name.suffix.lower() in (".xls", ".ods", ".numbers", ".pdf", ".zip", ".gz", ".json"):
@@ -133,7 +133,11 @@ def _sheet_rows(content: bytes, sheet: str | None) -> Iterator[tuple[int, list]]
         ) from None
     for page in book.worksheets:
         page.reset_dimensions()  # some programs record them wrongly
-    names = [p.title for p in book.worksheets if p.sheet_state == "visible" and _has_values(p)]
+    # A sheet of notes beside the table is no reason to ask which one is meant.
+    pages = [page for page in book.worksheets if page.sheet_state == "visible"]
+    names = [p.title for p in pages if _has_rows(p, 2)] or [
+        p.title for p in pages if _has_rows(p, 1)
+    ]
     if (sheet is None and len(names) > 1) or (sheet is not None and sheet not in book.sheetnames):
         raise ValueError(f"Its sheets are {names}. Choose one, as in sheet={[*names, ''][0]!r}.")
     if sheet or names:
@@ -141,8 +145,8 @@ def _sheet_rows(content: bytes, sheet: str | None) -> Iterator[tuple[int, list]]
             yield line, [v if type(v) in (int, float) else "" if v is None else str(v) for v in row]
 
 
-def _has_values(page: Any) -> bool:
-    return any(value is not None for row in page.values for value in row)
+def _has_rows(page: Any, width: int) -> bool:
+    return any(sum(value is not None for value in row) >= width for row in page.values)
 
 
 def _filled(numbered: Iterable[tuple[int, list]]) -> Rows:
@@ -161,11 +165,12 @@ def _filled(numbered: Iterable[tuple[int, list]]) -> Rows:
 
 def _header_line(rows: Rows) -> int:
     """Find the column names: the fullest row of words above the numbers. Titles are narrower."""
-    sizes = {line: len(row) - row.count("") for line, row in islice(rows.items(), 100)}
-    usual = statistics.median_high(sizes.values())
     # R and pandas leave the first name blank, which must not make their header look like a title.
-    unnamed = {line for line in sizes if rows[line][0] == "" and "" not in rows[line][1:]}
-    wide = [line for line in sizes if sizes[line] + (line in unnamed) > usual / 2]
+    sizes = {
+        line: len(row) - (row.count("") if "" in row[1:] else 0)
+        for line, row in islice(rows.items(), 100)
+    }
+    wide = [line for line in sizes if sizes[line] > statistics.median_high(sizes.values()) / 2]
     words = list(takewhile(lambda line: not any(map(is_number, rows[line])), wide))
     line = max(words, key=sizes.__getitem__) if 0 < len(words) < len(wide) else wide[0]
     below = rows[next((other for other in wide if other > line), line)]

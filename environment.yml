@@ -1,0 +1,26 @@
+# The conda route: see docs/install.md. The list repeats the dependencies in pyproject.toml.
+name: lecture
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - contourpy>=1.2
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - lazy-loader>=0.4
+  - matplotlib-base>=3.9  # matplotlib without Qt
+  - nbval>=0.11
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - pillow>=10.0
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - seaborn-base>=0.13  # seaborn without statsmodels
+  - threadpoolctl>=3.1
+  - pip:
+      - .  # the course itself, from the folder that holds this file
