@@ -31,6 +31,7 @@ def refits(
     x_train: Any = None,
     repeats: int = 20,
     seed: int = 0,
+    progress: Progress | None = None,
 ) -> Array:
     """Return every refit's predictions, for drawing: shape (repeats, levels, test points).
 
@@ -41,7 +42,9 @@ def refits(
     values, single = as_levels(levels)
     x_test = as_features(x_test, "x_test", problem.n_features)
     groups = _deal(as_count(repeats, "repeats", 1), seed)
-    sets = (data for size, rng in groups for data in draw(size, rng))
+    sets: Iterable[Any] = (data for size, rng in groups for data in draw(size, rng))
+    if progress is not None:
+        sets = progress(sets, total=repeats)
     fits = np.array([predict(method, x, y, x_test, values) for x, y in sets])
     return fits[:, 0] if single else fits
 
