@@ -97,8 +97,8 @@ class TableForm:
         self.source = None  # so that clearing the options does not read the old file again
         self.options.value = ""
         if change.owner is self.upload:
-            self.source = io.BytesIO(change.new[0].content)
-            self.source.name = change.new[0].name
+            self.source = io.BytesIO(change.new[0]["content"])
+            self.source.name = change.new[0]["name"]
         else:
             self.source = change.new.strip().strip('"')  # Windows' "Copy as path" adds quotes
         for control, empty in [(self.bundled, None), (self.path, "")]:
