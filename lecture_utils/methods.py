@@ -39,7 +39,7 @@ def from_sklearn(estimator: Any, parameter: str) -> Method:
     """Make a method of a scikit-learn estimator, with `parameter` as its flexibility knob.
 
     The estimator itself is never changed. The method also takes `sample_weight=`, if the
-    estimator's `fit` does.
+    estimator's `fit` does. In a pipeline, the weights go to the last step.
     """
     from sklearn.base import clone, is_classifier  # slow to import, so only when needed
 
@@ -64,6 +64,8 @@ def from_sklearn(estimator: Any, parameter: str) -> Method:
         # Unseeded, an estimator would use NumPy's global state. A seed made from the data can be
         # repeated, yet differs between training sets. Rounding hides processors' last digits.
         seed = zlib.crc32(np.column_stack([train, numbers]).astype(np.float32).tobytes())
+        if hasattr(template, "steps"):
+            fit_options = {f"{template.steps[-1][0]}__{key}": v for key, v in fit_options.items()}
         values, single = as_levels(levels)
         fits = []
         for level in values:

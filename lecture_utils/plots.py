@@ -58,6 +58,8 @@ STYLE: dict[str, dict[str, Any]] = {
     "bias": _line("bias", BLUE, "--"),
     "variance_harm": _line("variance that harms", GREEN, "-."),
     "variance_help": _line("variance that helps", GREEN, "-", 1.2) | {"marker": "v", "ms": 4},
+    "risk": _line("risk", RED, "-", 2.4),
+    "bayes_risk": _line("Bayes risk", GREY, ":"),
     "approximation_error": _line("approximation error", SKY, (0, (3, 1))),
     "statistical_error": _line("statistical error", BROWN, (0, (4, 1, 1, 1, 1, 1))),
 }
