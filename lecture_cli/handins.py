@@ -29,7 +29,9 @@ class Cell:
 class Work:
     """A student's work, by question label."""
 
-    code: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # to run
+    code: dict[str, list[str]] = field(default_factory=dict)  # to run before the tests
+    # To run after them: it must not change the answer that the student's own check saw.
+    scratch: dict[str, list[str]] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)  # to show, and if written to mark
     repairs: list[str] = field(default_factory=list)
 
@@ -72,81 +74,94 @@ def recognize(cells: list[Cell], masters: dict[str, Master]) -> str | None:
 
 
 def find_work(cells: list[Cell], master: Master) -> Work:
-    """Sort the student's cells under the master's questions."""
-    work = Work()
+    """Sort the student's cells under the master's questions, and list what had to be repaired."""
+    sections = _sections(cells, master)
+    work, repairs = Work(), defaultdict(list)
+    for question in master.questions:
+        label, section = question.label, sections[question.label]
+        found = section.answers
+        if question.check is None:
+            texts = found[-1:] + [x for x in section.added if not (x.is_code and found)]
+            text = "\n\n".join(cell.source for cell in texts)
+            work.answers[label] = MARKER.sub("", text).replace(PLACEHOLDER, "").strip()
+            work.code[label], work.scratch[label] = [], section.code
+        else:
+            names = _names(question.answer.source)
+            defining = [cell for cell in cells if cell.is_code and names & _names(cell.source)]
+            found = found or defining[-1:]
+            shown = found + [cell for cell in section.added if cell in defining]
+            work.answers[label] = "\n\n".join(dict.fromkeys(cell.source for cell in shown))
+            work.code[label] = section.code + [
+                x.source for x in found if x.source not in section.code
+            ]
+            work.scratch[label] = section.scratch
+        tagged = any(x.grade_id == question.answer.metadata.nbgrader.grade_id for x in found)
+        missing = not found and not work.answers[label]
+        for repair, needed in {
+            "no answer cell found": missing,
+            "answer found without its metadata": not missing and not tagged,
+            "answer cell duplicated, the last copy counts": section.superseded or len(found) > 1,
+            "deleted check put back": question.check is not None and not section.checks,
+            "edited check put back": any(
+                x != question.check.source for x in section.checks if question.check
+            ),
+        }.items():
+            if needed:
+                repairs[repair].append(label)
+    work.repairs = [f"{repair}: {', '.join(labels)}" for repair, labels in repairs.items()]
+    return work
+
+
+@dataclass
+class _Section:
+    """The cells that belong to one question."""
+
+    answers: list[Cell] = field(default_factory=list)  # known by their marker or metadata
+    added: list[Cell] = field(default_factory=list)  # the student's other cells, above the check
+    code: list[str] = field(default_factory=list)  # the code in both of those, in order
+    scratch: list[str] = field(default_factory=list)  # their code below the check
+    checks: list[str] = field(default_factory=list)
+    superseded: bool = False  # an earlier copy of the answer was left out
+
+
+def _sections(cells: list[Cell], master: Master) -> dict[str, _Section]:
     questions = {question.label: question for question in master.questions}
-    order = list(questions)
+    sections = {label: _Section() for label in questions}
     own = {_cell(cell).source for cell in master.student_copy.cells}
     by_id = {q.answer.id: q.label for q in master.questions}
     by_grade_id = {q.answer.metadata.nbgrader.grade_id: q.label for q in master.questions}
+    markers = [[x for x in MARKER.findall(cell.source) if x in questions] for cell in cells]
+    last_copy = {label: i for i, labels in enumerate(markers) for label in labels}
 
-    def marker(cell: Cell) -> list[str]:
-        return [label for label in MARKER.findall(cell.source) if label in questions]
-
-    last_copy = {label: i for i, cell in enumerate(cells) for label in marker(cell)}
-    found: dict[str, list[Cell]] = defaultdict(list)  # by marker or metadata
-    nearby: dict[str, list[Cell]] = defaultdict(list)  # under the question, but with neither
-    edited, duplicated, checked = [], [], []
-    label, closed = order[0], False  # the question we are in, and whether its check has passed by
-    for i, cell in enumerate(cells):
-        marked = marker(cell)
-        heading = [x for x in HEADING.findall(cell.source) if x in questions and not cell.is_code]
+    label, below_check = master.questions[0].label, False  # where we are in the notebook
+    for i, (cell, marked) in enumerate(zip(cells, markers)):
         tagged = by_grade_id.get(cell.grade_id) or by_id.get(cell.id)
-        if marked or tagged:
-            labels = marked or [str(tagged)]
-            duplicated += [x for x in marked if last_copy[x] != i]
-            if kept := [x for x in labels if not marked or last_copy[x] == i]:
-                for x in kept:
-                    found[x].append(cell)
-                if questions[kept[0]].check is not None:
-                    # Code in a cell that was turned to Markdown by accident is run all the same.
-                    work.code[kept[0]].append(cell.source)
-            label, closed = labels[-1], False
-        elif heading:
-            label, closed = heading[-1], False
-            if questions[label].check is None:
-                nearby[label].append(_added_lines(cell, own))
-        elif check := _check_of(cell, master):
-            label, closed = check, True
-            checked.append(label)
-            edited += [label] * (cell.source not in own)
-        elif cell.source and cell.source not in own:
-            # Scratch work below a check must not change the answer that the check has seen.
-            following = order[order.index(label) + 1 :] if closed else [label]
-            if following:
-                nearby[following[0]].append(cell)
-                work.code[following[0]] += [cell.source] * cell.is_code
-
-    untagged, missing = [], []
-    for label, question in questions.items():
-        if question.check is None:
-            work.answers[label] = _prose(found[label], nearby[label])
+        headings = [x for x in HEADING.findall(cell.source) if x in questions and not cell.is_code]
+        # What the student can see overrules metadata, which is copied along with a cell.
+        if answered := marked or ([tagged] if tagged else []):
+            for label in answered:
+                if marked and last_copy[label] != i:
+                    sections[label].superseded = True
+                    continue
+                sections[label].answers.append(cell)
+                # A coded answer is run even if its cell was turned to Markdown by accident.
+                if questions[label].check is not None:
+                    sections[label].code.append(cell.source)
+            below_check = False
+        elif headings:
+            label, below_check = headings[-1], False
+            sections[label].added.append(_added_lines(cell, own))
+        elif checked := _check_of(cell, master):
+            label, below_check = checked, True
+            sections[label].checks.append(cell.source)
+        elif cell.source in own or not cell.source:
+            continue
+        elif below_check:
+            sections[label].scratch += [cell.source] * cell.is_code
         else:
-            names = _names(question.answer.source)
-            if not found[label]:
-                found[label] = [c for c in cells if c.is_code and names & _names(c.source)][-1:]
-                if found[label] and found[label][0].source not in work.code[label]:
-                    work.code[label].append(found[label][0].source)
-            more = [c for c in nearby[label] if c.is_code and names & _names(c.source)]
-            sources = dict.fromkeys(cell.source for cell in found[label] + more)
-            work.answers[label] = "\n\n".join(sources)
-        grade_id = question.answer.metadata.nbgrader.grade_id
-        duplicated += [label] * (len(found[label]) > 1)
-        if not found[label] and not work.answers[label]:
-            missing.append(label)
-        elif all(cell.grade_id != grade_id for cell in found[label]):
-            untagged.append(label)
-    deleted = [x for x in order if questions[x].check is not None and x not in checked]
-    for repair, labels in {
-        "answer found without its metadata": untagged,
-        "answer cell duplicated, the last copy counts": duplicated,
-        "no answer cell found": missing,
-        "deleted check put back": deleted,
-        "edited check put back": edited,
-    }.items():
-        if labels:
-            work.repairs.append(f"{repair}: {', '.join(dict.fromkeys(labels))}")
-    return work
+            sections[label].added.append(cell)
+            sections[label].code += [cell.source] * cell.is_code
+    return sections
 
 
 def _check_of(cell: Cell, master: Master) -> str | None:
@@ -170,10 +185,3 @@ def _added_lines(cell: Cell, own: set[str]) -> Cell:
     theirs = {line for source in own for line in source.splitlines()}
     lines = [x for x in cell.source.splitlines() if x not in theirs and not HEADING.match(x)]
     return Cell(False, "\n".join(lines), "", "")
-
-
-def _prose(found: list[Cell], nearby: list[Cell]) -> str:
-    """Return the last copy of a written answer, and any text in cells added around it."""
-    texts = [cell.source for cell in found[-1:]]
-    texts += [cell.source for cell in nearby if not cell.is_code or not found]
-    return MARKER.sub("", "\n\n".join(texts)).replace(PLACEHOLDER, "").strip()

@@ -1,16 +1,68 @@
 """The command line of `lecture`."""
 
 import argparse
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from lecture_cli import start
+from lecture_utils.datasets import COURSE_FILES
 
 
 def run_start(args: argparse.Namespace) -> int:
     start.copy_course(args.folder)
     return 0 if args.no_launch else start.launch(args.folder)
+
+
+def run_release(args: argparse.Namespace) -> int:
+    with instructor_extra():
+        from lecture_cli.release import release
+
+    release(args.folder, masters_folder(args))
+    return 0
+
+
+def run_grade(args: argparse.Namespace) -> int:
+    with instructor_extra():
+        from joblib import cpu_count  # unlike os.cpu_count, it heeds a container's limit
+
+        from lecture_cli.grade import grade
+        from lecture_cli.running import Limits
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the kernels stop too
+    limits = Limits(args.timeout, args.memory)
+    jobs = args.jobs or min(cpu_count(), 8)
+    try:
+        grade(args.submissions, args.out, masters_folder(args), limits, jobs)
+    except KeyboardInterrupt:
+        print("\nStopped. What was graded is saved; run this again to go on.", file=sys.stderr)
+        return 130
+    return 0
+
+
+@contextmanager
+def instructor_extra() -> Iterator[None]:
+    """The instructor's commands import late, because students do not have nbgrader."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ValueError(
+            f"This command needs the instructor extra ({error.name} is missing). In the course's "
+            'repository, run: python -m pip install ".[instructor]"'
+        ) from None
+
+
+def masters_folder(args: argparse.Namespace) -> Path:
+    here, in_checkout = Path("instructor"), COURSE_FILES / "instructor"
+    return args.masters or (in_checkout if in_checkout.is_dir() and not here.is_dir() else here)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -25,6 +77,35 @@ def build_parser() -> argparse.ArgumentParser:
     )
     command.add_argument("--no-launch", action="store_true", help="copy the files and stop")
     command.set_defaults(run=run_start)
+
+    masters = argparse.ArgumentParser(add_help=False)
+    masters.add_argument(
+        "--masters", metavar="DIR", type=Path, help="the exercise masters (default: instructor)"
+    )
+    command = commands.add_parser("release", parents=[masters], help="make the students' bundle")
+    command.add_argument("folder", metavar="DIR", type=Path, help="a new folder, or an old bundle")
+    command.set_defaults(run=run_release)
+
+    command = commands.add_parser(
+        "grade",
+        parents=[masters],
+        help="grade the students' hand-ins",
+        epilog="Grading runs the students' code with your permissions. It is not a sandbox.",
+    )
+    command.add_argument(
+        "submissions",
+        metavar="SUBMISSIONS",
+        type=Path,
+        help="a folder with a subfolder per student, or a Canvas or Moodle download, zipped or not",
+    )
+    command.add_argument("--out", metavar="DIR", type=Path, required=True, help="the gradebook")
+    for flag, metavar, default, meaning in [
+        ("--timeout", "SECONDS", 30, "time for each cell (default: %(default)s)"),
+        ("--memory", "MB", 2048, "memory for each hand-in (default: %(default)s)"),
+        ("--jobs", "N", None, "hand-ins run at once (default: one per core, up to 8)"),
+    ]:
+        command.add_argument(flag, metavar=metavar, type=positive, default=default, help=meaning)
+    command.set_defaults(run=run_grade)
     return parser
 
 

@@ -36,8 +36,8 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 @dataclass(frozen=True)
 class Limits:
-    seconds: int = 30  # for each cell
-    megabytes: int = 2048  # for the kernel and whatever it starts
+    seconds: int  # for each cell
+    megabytes: int  # for the kernel and whatever it starts
 
 
 @dataclass
@@ -60,14 +60,12 @@ def run(work: Work, master: Master, limits: Limits, stop: threading.Event) -> di
     while True:
         runner = _Runner(limits, stop)
         try:
-            outcomes = runner.score(work, master.questions, stuck)
+            return runner.score(work, master.questions, stuck)
         except CellTimeoutError:
             # A loop that ignores the interrupt takes the kernel with it. Start again without it.
-            if runner.label in stuck:
-                raise NeedsReview(f"the kernel hung at question {runner.label}") from None
-            stuck.add(runner.label)
-        else:
-            return outcomes | {label: Outcome(timed_out=True) for label in stuck & set(outcomes)}
+            if runner.place in stuck:
+                raise NeedsReview(f"Python hung {runner.place}") from None
+            stuck.add(runner.place)
 
 
 class _ThisPython(AsyncKernelManager):
@@ -89,11 +87,12 @@ class _Runner(Execute):
             kernel_manager_class=_ThisPython,
             shutdown_kernel="immediate",
             startup_timeout=PATIENCE,
+            iopub_timeout=10,  # how long an interrupted cell gets to stop
             record_timing=False,
             log=QUIET,
         )
         self.limits, self.stop = limits, stop
-        self.label, self.printed, self.breach = "", "", ""
+        self.place, self.printed, self.breach = "at the start", "", ""
 
     def score(self, work: Work, questions: list[Question], skip: set[str]) -> dict[str, Outcome]:
         self.nb = new_notebook()
@@ -113,25 +112,33 @@ class _Runner(Execute):
                 self._watched(),
             ):
                 self._execute("__import__('lecture_cli.kernel').kernel.prepare(get_ipython())")
-                outcomes = {}
-                for question in questions:
-                    self.label = question.label
-                    for source in question.given:
-                        self._run_given(source)
-                    if question.check is not None:
-                        skipped = question.label in skip
-                        outcomes[self.label] = Outcome() if skipped else self._mark(question, work)
-                return outcomes
+                return self._answer_all(work, questions, skip)
 
-    def _run_given(self, source: str) -> None:
-        self.timeout = max(self.limits.seconds, PATIENCE)
-        for error in self._execute(_call("given", source)).outputs:
-            where = f"the master's own code above answer {self.label}"
-            raise NeedsReview(f"{where} stopped with {_describe(error)}")
+    def _answer_all(
+        self, work: Work, questions: list[Question], skip: set[str]
+    ) -> dict[str, Outcome]:
+        outcomes = {}
+        last = max((i for i, q in enumerate(questions) if q.check is not None), default=-1)
+        for i, question in enumerate(questions[: last + 1]):
+            self.place, self.timeout = f"at question {question.label}", PATIENCE
+            for source in question.given:
+                for error in self._execute(_call("given", source)).outputs:
+                    raise NeedsReview(f"the master's code {self.place} failed: {_describe(error)}")
+            self.timeout = self.limits.seconds
+            if question.check is not None:
+                hung = self.place in skip
+                outcomes[question.label] = (
+                    Outcome(timed_out=True) if hung else self._mark(question, work)
+                )
+            self.place = f"below question {question.label}"
+            if i < last and self.place not in skip:  # a later answer may use what it defines
+                for source in work.scratch[question.label]:
+                    self._execute(source)
+        return outcomes
 
     def _mark(self, question: Question, work: Work) -> Outcome:
         assert question.check is not None
-        outcome, self.timeout = Outcome(), self.limits.seconds
+        outcome = Outcome()
         for source in work.code[question.label]:
             for error in self._execute(source).outputs[-1:]:
                 outcome.timed_out |= error.ename == TIMEOUT
@@ -154,9 +161,9 @@ class _Runner(Execute):
             self.execute_cell(cell, 0, store_history=False)
         except DeadKernelError:
             reason = self.breach or "Python crashed or was shut down, as by os._exit"
-            raise NeedsReview(f"{reason}, at question {self.label}") from None
+            raise NeedsReview(f"{reason}, {self.place}") from None
         if any(error.ename == "MemoryError" for error in cell.outputs):
-            raise NeedsReview(f"it ran out of memory, at question {self.label}")
+            raise NeedsReview(f"it ran out of memory, {self.place}")
         return cell
 
     def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> Any:

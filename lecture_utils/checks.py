@@ -6,6 +6,7 @@ Students meet `check`. Instructors also use `require`, in hidden tests, and `fin
 import hashlib
 import inspect
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
@@ -82,12 +83,16 @@ def _result(answer: Callable[[], Any], without: Sequence[Callable]) -> Any:
         if event == "call" and frame.f_code in banned:
             called.append(frame.f_code.co_name)
 
-    previous = sys.getprofile()
-    sys.setprofile(watch if banned else previous)
+    before = sys.getprofile(), threading.getprofile()
+    if banned:
+        sys.setprofile(watch)
+        threading.setprofile(watch)
     try:
         result = _plain(answer())
     finally:
-        sys.setprofile(previous)
+        if banned:
+            sys.setprofile(before[0])
+            threading.setprofile(before[1])
     if called:
         raise _Borrowed(f"Write this one yourself, without calling `{called[0]}`.")
     return result

@@ -94,7 +94,7 @@ def test_five_to_seven_questions_of_which_one_is_written(name):
 def test_in_a_kernel_the_master_scores_full_marks_and_the_blank_none(name, folder, share):
     master = MASTERS[name]
     work = find_work(read_cells((ROOT / folder / f"{name}.ipynb").read_bytes()), master)
-    outcomes = run(work, master, Limits(), threading.Event())
+    outcomes = run(work, master, Limits(60, 2048), threading.Event())
     points = {q.label: share * q.points for q in master.questions if q.check is not None}
     assert {label: outcome.score for label, outcome in outcomes.items()} == points
     assert not any(outcome.errors or outcome.timed_out for outcome in outcomes.values())

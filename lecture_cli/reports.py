@@ -1,0 +1,134 @@
+"""Write the grades, the class summary and the feedback, from the records and the marks."""
+
+import io
+from collections import Counter, defaultdict
+from typing import Any
+
+from jinja2 import Environment, PackageLoader
+from matplotlib.figure import Figure
+
+from lecture_cli.files import write_csv, write_file
+from lecture_cli.gradebook import Gradebook, Record, Result
+from lecture_cli.marking import Sheet
+from lecture_utils.checks import RIGHT, WRONG
+
+GRADES = ["student", "assignment", "score", "max_score", "status", "note"]
+GRADES += ["written_score", "written_max_score", "total", "max_total"]
+QUESTIONS = ["student", "assignment", "question", "kind", "score", "max_score"]
+PAGES = Environment(loader=PackageLoader("lecture_cli"), autoescape=True, trim_blocks=True)
+PAGES.filters["number"] = "{:g}".format
+
+
+def write_reports(book: Gradebook) -> str:
+    """Write every file that follows from the records, and return a one-line tally."""
+    records = [book.records[key] for key in sorted(book.records, key=lambda key: key[::-1])]
+    sheet = Sheet(book.root, records)
+    sheet.save()
+    grades = [_grade(record, sheet) for record in records]
+    write_csv(book.root / "grades.csv", GRADES, grades)
+    scores = [
+        (record, result, sheet.mark(record, result) if result.written else result.score)
+        for record in records
+        for result in record.results
+    ]
+    rows = [
+        (r.student, r.assignment, f"Q{x.label}", "written" if x.written else "coded", s, x.points)
+        for r, x, s in scores
+    ]
+    write_csv(book.root / "questions.csv", QUESTIONS, [dict(zip(QUESTIONS, row)) for row in rows])
+    for record, grade in zip(records, grades):
+        page = _render("feedback.html", record=record, grade=grade, sheet=sheet, advice=_advice)
+        write_file(book.path("feedback", record, ".html"), page)
+
+    statuses = Counter(record.status for record in records)
+    tally = ", ".join(
+        f"{status}: {statuses[status]}" for status in ("graded", "repaired", "needs review")
+    )
+    unmarked = sum(x.written and bool(x.answer) and score is None for _, x, score in scores)
+    tally = f"Hand-ins {tally}. Written answers to mark: {unmarked}."
+    questions = _by_question(scores)
+    review = [record for record in records if record.fault]
+    write_file(book.root / "summary.png", _plot(questions))
+    page = _render("summary.html", tally=tally, review=review, questions=questions)
+    write_file(book.root / "summary.html", page)
+    return tally
+
+
+def _grade(record: Record, sheet: Sheet) -> dict[str, Any]:
+    written = [result for result in record.results if result.written]
+    marks = [sheet.mark(record, result) for result in written]
+    notes = record.notes + [
+        f"answer {result.label} changed after it was marked"
+        for result in written
+        if sheet.row(record, result).get("recheck", "").strip()
+    ]
+    grade = {"student": record.student, "assignment": record.assignment, "score": record.score}
+    grade |= {"status": record.status, "note": "; ".join(notes)}
+    if not record.results:  # nothing showed which assignment it is
+        return grade
+    return grade | {
+        "max_score": record.points(written=False),
+        "written_score": _total(marks),
+        "written_max_score": record.points(written=True),
+        "total": _total([record.score, *marks]),
+        "max_total": sum(result.points for result in record.results),
+    }
+
+
+def _total(scores: list[float | None]) -> float | None:
+    """A total with a part missing is left blank, so that it cannot pass for a final one."""
+    return None if None in scores else sum(score or 0 for score in scores)
+
+
+def _advice(result: Result) -> str:
+    """Explain a score from the visible check alone: a hidden test's error would show the test."""
+    if result.score == result.points:
+        return f"{RIGHT} Correct."
+    if result.timed_out:
+        return f"{WRONG} Your code ran out of time. Look for a loop that never ends."
+    if result.verdict.startswith(RIGHT):
+        return f"{WRONG} This passes the check in your notebook, but not on other inputs."
+    return result.verdict or f"{WRONG} This did not pass the tests."
+
+
+def _by_question(scores: list[tuple[Record, Result, float | None]]) -> list[dict[str, Any]]:
+    groups = defaultdict(list)
+    for record, result, score in scores:
+        if score is not None and result.points:
+            groups[record.assignment, tuple(map(int, result.label.split(".")))].append(
+                (result, score)
+            )
+    rows = []
+    for (assignment, _), group in sorted(groups.items()):
+        hints = Counter(_advice(x) for x, score in group if not x.written and score < x.points)
+        first = group[0][0]
+        rows.append(
+            {
+                "assignment": assignment,
+                "name": f"{first.label} {first.title}" + " (written)" * first.written,
+                "percent": 100 * sum(score / x.points for x, score in group) / len(group),
+                "count": len(group),
+                "hint": "".join(f"{hint[2:]} (×{n})" for hint, n in hints.most_common(1)),
+            }
+        )
+    return rows
+
+
+def _plot(questions: list[dict[str, Any]]) -> bytes:
+    ranked = sorted(questions, key=lambda row: row["percent"])
+    fig = Figure((9, 1.3 + 0.32 * len(ranked)), dpi=110, layout="constrained")
+    ax = fig.add_subplot(xlim=(0, 100), xlabel="Share of the points that the class earned (%)")
+    ax.set_title("Questions, the worst answered first", loc="left")
+    places = range(len(ranked))
+    bars = ax.barh(places, [row["percent"] for row in ranked], color="#0173b2")
+    ax.bar_label(bars, [f"{row['percent']:.0f}% (n = {row['count']})" for row in ranked], padding=4)
+    ax.set_yticks(places, [row["name"][:50] for row in ranked], parse_math=False)
+    ax.set_ylim(len(ranked) - 0.4, -0.6)
+    ax.spines[["top", "right"]].set_visible(False)
+    png = io.BytesIO()
+    fig.savefig(png, format="png")
+    return png.getvalue()
+
+
+def _render(template: str, **values: Any) -> bytes:
+    return PAGES.get_template(template).render(values).encode(errors="replace")

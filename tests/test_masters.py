@@ -1,0 +1,52 @@
+"""A slip in a master is refused with the reason, before it can leak or cost marks."""
+
+import shutil
+
+import pytest
+from test_grade import MASTERS
+
+from lecture_cli.masters import load_master, load_masters
+
+SMALL = MASTERS / "09-small.ipynb"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("### END SOLUTION", "", "no end solution"),
+        ("### BEGIN HIDDEN TESTS", "", "no partner"),
+        ("HIDDEN TESTS", "TESTS", "check with hidden tests"),
+        ('"solution": true', '"solution": false', "not a usable master"),
+        ("# Answer 9.2", "# Answer 9.1", "must start with '# Answer 9.2'"),
+        ("## Question 9.2", "Next", "needs a heading"),
+        ("MARK SCHEME", "NOTES", "needs a rubric"),
+        ('\\"\\"\\"Return twice x.\\"\\"\\"', "", "docstring"),
+        ('"grade_id": "check-9-2"', '"grade_id": "check-9-1"', "Duplicate grade id"),
+        ('"nbformat": 4,', "", "not a usable master"),
+        ('"cells": [', '"cells": ', "not a usable master"),
+    ],
+)
+def test_a_faulty_master(tmp_path, old, new, reason):
+    text = SMALL.read_text(encoding="utf-8")
+    assert old in text
+    (tmp_path / SMALL.name).write_text(text.replace(old, new), encoding="utf-8")
+    with pytest.raises(ValueError, match=reason):
+        load_masters(tmp_path)
+
+
+def test_two_masters_may_not_share_a_number(tmp_path):
+    shutil.copy(SMALL, tmp_path)
+    shutil.copy(SMALL, tmp_path / "copy.ipynb")
+    with pytest.raises(ValueError, match="9.1 is in 09-small and again in copy"):
+        load_masters(tmp_path)
+
+
+def test_a_students_copy_is_not_taken_for_a_master():
+    with pytest.raises(ValueError, match="hidden tests"):
+        load_master(MASTERS.parent.parent / "notebooks" / "exercises" / "01-knn.ipynb")
+
+
+def test_headings_show_the_points():
+    text = "\n".join(cell.source for cell in load_master(SMALL).student_copy.cells)
+    assert "9.1: Double (1 point)\n" in text
+    assert "9.2: Mean (2 points)\n" in text
