@@ -37,7 +37,7 @@ def choose(files: list[File], masters: dict[str, Master]) -> list[HandIn]:
             names = ", ".join(file.name for file in files[:5]) or "an empty folder"
             return [HandIn(UNKNOWN, fault=f"no notebook was handed in, only {names}")]
         file = others[0]
-        fault = f"{file.name} holds none of the questions; it may be a chapter, not the exercises"
+        fault = f"{file.name} holds none of the questions being graded; is it a chapter?"
         return [HandIn(_named(file, masters), file, file.content(), fault=fault)]
     return [_best(group, masters) for group in candidates.values()]
 

@@ -1,6 +1,7 @@
 """Write files whole or not at all, and spreadsheets so that text stays text."""
 
 import csv
+import hashlib
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,6 +9,10 @@ from pathlib import Path
 from typing import Any
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -28,27 +33,16 @@ def write_file(path: Path, content: bytes) -> None:
         ) from None
 
 
-def write_csv(
-    path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], delimiter: str = ","
-) -> None:
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     text = io.StringIO()
-    writer = csv.writer(text, delimiter=delimiter)
-    writer.writerow(map(_cell, columns))
+    writer = csv.writer(text)
+    writer.writerow(columns)
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     # Without the byte-order mark, Excel garbles accents.
     write_file(path, text.getvalue().encode("utf-8-sig", errors="replace"))
 
 
-def unguarded(text: str) -> str:
-    """Take off the apostrophe that keeps a spreadsheet from running `text` as a formula."""
-    return text[1:] if text.startswith("'") and _looks_like_formula(text[1:]) else text
-
-
-def _looks_like_formula(text: str) -> bool:
-    return text.lstrip().startswith(FORMULA_STARTS)
-
-
 def _cell(value: Any) -> str:
     if isinstance(value, str):
-        return "'" * _looks_like_formula(value) + value
+        return "'" * value.lstrip().startswith(FORMULA_STARTS) + value
     return "" if value is None else f"{value:g}"

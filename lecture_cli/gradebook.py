@@ -1,17 +1,16 @@
 """The gradebook folder's stored part: one record for each student and assignment.
 
-docs/instructors.md describes the format. Later releases must go on opening it, so add fields
+docs/grading.md describes the format. Later releases must go on opening it, so add fields
 only with a default, and raise FORMAT if a field's meaning changes.
 """
 
-import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from lecture_cli.files import write_file
+from lecture_cli.files import digest, write_file
 
 FORMAT = 1
 PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)\w([\w ,.'-]{0,58}\w)?", re.I)
@@ -45,6 +44,8 @@ class Record:
     hand_in_digest: str = ""
     master_digest: str = ""
     settings_digest: str = ""
+    source_digest: str = ""  # of the path of the download that it came in
+    replaced_digests: list[str] = field(default_factory=list)  # of the hand-ins before it
 
     @property
     def status(self) -> str:
@@ -89,6 +90,9 @@ class Gradebook:
             self.records[record.student, record.assignment] = record
             self.folders[record.student] = path.parent.name
 
+    def in_order(self) -> list[Record]:
+        return sorted(self.records.values(), key=lambda x: (x.assignment, x.student.casefold()))
+
     def save(self, record: Record, hand_in: bytes) -> None:
         if not (stamp := self.root / "gradebook.json").exists():
             write_file(stamp, json.dumps({"format": FORMAT}).encode())
@@ -116,10 +120,6 @@ class Gradebook:
                 plain = re.sub(r"\W+", "_", student)[:40]
                 self.folders[student] = f"{digest(student.encode())[:8]}_{plain}"
         return self.root / kind / self.folders[student] / f"{record.assignment}{suffix}"
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _build(kind: Any, stored: dict) -> Any:

@@ -29,13 +29,21 @@ def run_grade(args: argparse.Namespace) -> int:
         from joblib import cpu_count  # unlike os.cpu_count, it heeds a container's limit
 
         from lecture_cli.grade import grade
+        from lecture_cli.masters import load_masters
         from lecture_cli.running import Limits
 
+    masters = load_masters(masters_folder(args))
+    if args.assignment:
+        if args.assignment not in masters:
+            raise ValueError(
+                f"There is no assignment {args.assignment!r}. Use one of {', '.join(masters)}."
+            )
+        masters = {args.assignment: masters[args.assignment]}
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the kernels stop too
     limits = Limits(args.timeout, args.memory)
     jobs = args.jobs or min(cpu_count(), 8)
     try:
-        grade(args.submissions, args.out, masters_folder(args), limits, jobs)
+        grade(args.submissions, args.out, masters, limits, jobs)
     except KeyboardInterrupt:
         print("\nStopped. What was graded is saved; run this again to go on.", file=sys.stderr)
         return 130
@@ -99,6 +107,9 @@ def build_parser() -> argparse.ArgumentParser:
         help="a folder with a subfolder per student, or a Canvas or Moodle download, zipped or not",
     )
     command.add_argument("--out", metavar="DIR", type=Path, required=True, help="the gradebook")
+    command.add_argument(
+        "--assignment", metavar="NAME", help="grade only this one, such as 01-knn (default: all)"
+    )
     for flag, metavar, default, meaning in [
         ("--timeout", "SECONDS", 30, "time for each cell (default: %(default)s)"),
         ("--memory", "MB", 2048, "memory for each hand-in (default: %(default)s)"),

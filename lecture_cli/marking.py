@@ -1,111 +1,139 @@
-"""written.csv, the sheet on which the instructor marks written answers.
+"""written.xlsx, the sheet on which the instructor marks written answers.
 
-The sheet is the only home of those marks, so every row and column that a person added is kept.
+It is the only home of those marks, so it is edited in place and what a person added is kept. It is
+a workbook because, in a CSV file, Excel rewrites ids such as 007 and cannot wrap a long answer.
 """
 
-import csv
 import io
 import re
+import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from lecture_cli.files import unguarded, write_csv
-from lecture_cli.gradebook import Record, Result, digest
+from openpyxl import Workbook, load_workbook
+from openpyxl.styles import Alignment, Font, PatternFill
 
-COLUMNS = ["student", "assignment", "question", "answer", "mark", "out_of", "comment"]
-COLUMNS += ["recheck", "rubric", "key"]
+from lecture_cli.files import digest, write_file
+from lecture_cli.gradebook import Record, Result
+
+SHEET = "written.xlsx"
+WIDTHS = {"student": 20, "assignment": 15, "question": 11, "answer": 65, "mark": 8, "out_of": 9}
+WIDTHS |= {"comment": 28, "recheck": 16, "rubric": 90, "version": 11}
+IDENTITY = "student", "assignment", "question"
 CHANGED = "The answer changed after you marked it. Look again, then clear this cell."
-LONGEST = 30_000  # Excel holds 32,767 characters in a cell
+NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 class Sheet:
     def __init__(self, folder: Path, records: Iterable[Record]) -> None:
         """Read the sheet, bring its rows up to date with `records`, and check the marks."""
-        self.path = folder / "written.csv"
-        self.columns, self.delimiter = list(COLUMNS), ","
-        self.rows: dict[str, dict[str, str]] = {}
-        if self.path.exists():
-            self._read()
+        self.path, self.changed = folder / SHEET, False
+        self.workbook = _open(self.path) if self.path.exists() else _new_workbook()
+        self.page = self.workbook.worksheets[0]
+        header = [cell.value for cell in self.page[1]]
+        for name in WIDTHS:
+            if header.count(name) != 1:
+                raise ValueError(
+                    f"The first sheet of {self.path} needs one column named {name!r} in row 1."
+                )
+        self.columns = {name: header.index(name) + 1 for name in WIDTHS}
+        self.rows = self._find_rows()
+        unused = dict(self.rows)
         for record in records:
             for result in record.results:
                 if result.written:
                     self._update(record, result)
+                    unused.pop(_identity(record, result), None)
+        self.uncounted = [row for row in unused.values() if self._get(row, "mark")]
 
-    def row(self, record: Record, result: Result) -> dict[str, str]:
-        return self.rows[_key(record, result)]
+    def text(self, record: Record, result: Result, column: str) -> str:
+        return self._get(self.rows[_identity(record, result)], column)
 
     def mark(self, record: Record, result: Result) -> float | None:
         """Return the mark, 0 for an answer left blank, or None if it is still to be marked."""
-        typed = self.row(record, result).get("mark", "").strip()
+        typed = self.text(record, result, "mark")
         if not typed:
             return None if result.answer or record.fault else 0
         is_number = re.fullmatch(r"\d+([.,]\d*)?|[.,]\d+", typed)
         if not is_number or (mark := float(typed.replace(",", "."))) > result.points:
             raise ValueError(
                 f"In {self.path}, the mark of {record.student} for question {result.label} is "
-                f"{typed!r}. Give a number from 0 to {result.points:g}, or leave it empty."
+                f"{typed!r}. Type a number from 0 to {result.points:g}, or leave it empty."
             )
         return mark
 
     def save(self) -> None:
-        write_csv(self.path, self.columns, self.rows.values(), self.delimiter)
+        if self.changed:  # otherwise it may as well stay open in Excel
+            self.page.auto_filter.ref = self.page.dimensions
+            content = io.BytesIO()
+            self.workbook.save(content)
+            write_file(self.path, content.getvalue())
+
+    def _find_rows(self) -> dict[tuple[str, ...], int]:
+        rows: dict[tuple[str, ...], int] = {}
+        for row in range(2, self.page.max_row + 1):
+            identity = tuple(self._get(row, column) for column in IDENTITY)
+            if any(identity) and rows.setdefault(identity, row) != row:
+                raise ValueError(
+                    f"Rows {rows[identity]} and {row} of {self.path} are for the same answer. "
+                    "Delete one of them."
+                )
+        return rows
 
     def _update(self, record: Record, result: Result) -> None:
-        row = self.rows.setdefault(_key(record, result), {})
-        # A spreadsheet may rewrite any cell, so the key also says which answer was on show.
-        key = f"{_key(record, result)}-{digest(result.answer.encode())[:6]}"
-        if row.get("mark", "").strip() and row["key"] != key:
-            row["recheck"] = CHANGED
-        row.update(
-            student=record.student,
-            assignment=record.assignment,
-            question=f"Q{result.label}",  # a bare 1.7 is a date to some spreadsheets
-            answer=result.answer[:LONGEST],
-            out_of=f"{result.points:g}",
-            rubric=result.rubric,
-            key=key,
-        )
+        identity = _identity(record, result)
+        if identity not in self.rows:
+            self.rows[identity] = self.page.max_row + 1
+            for column, text in (dict.fromkeys(WIDTHS, "") | dict(zip(IDENTITY, identity))).items():
+                self._put(self.rows[identity], column, text)
+        row, version = self.rows[identity], "v" + digest(result.answer.encode())[:8]
+        # Not the answer's own cell, in which the instructor may have made notes.
+        if self._get(row, "version") != version:
+            self._put(row, "answer", result.answer)
+            self._put(row, "version", version)
+            if self._get(row, "mark"):
+                self._put(row, "recheck", CHANGED)
+        if self._get(row, "out_of") != f"{result.points:g}":
+            self._put(row, "out_of", result.points)
+        if self._get(row, "rubric") != result.rubric:
+            self._put(row, "rubric", result.rubric)
         self.mark(record, result)
 
-    def _read(self) -> None:
-        try:
-            text = self.path.read_bytes().decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise ValueError(
-                f"{self.path} is not in UTF-8. Open it, and save it as 'CSV UTF-8'."
-            ) from None
-        # Where a comma is the decimal sign, Excel puts semicolons between the columns.
-        self.delimiter = max(",;\t", key=text.partition("\n")[0].count)
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=self.delimiter, strict=True)
-        try:
-            header, *lines = list(reader) or [[]]
-        except csv.Error as error:
-            raise ValueError(
-                f"{self.path} is not valid CSV at line {reader.line_num}: {error}."
-            ) from None
-        header = [unguarded(name.strip()) for name in header]
-        for name in "key", "mark":
-            if header.count(name) != 1:
-                raise ValueError(f"{self.path} needs one column named {name!r} in its first row.")
-        self.columns = list(dict.fromkeys(filter(None, header + COLUMNS)))
-        for number, line in enumerate(lines, start=2):
-            if not any(cell.strip() for cell in line):
-                continue
-            if any(cell and not name for name, cell in zip(header + [""] * len(line), line)):
-                raise ValueError(
-                    f"Row {number} of {self.path} has a cell under no heading. Give that column "
-                    "a heading, or put quotes round a mark or comment that holds a comma."
-                )
-            row = dict(zip(header, map(unguarded, line)))
-            key = row.get("key", "").partition("-")[0]
-            if not re.fullmatch("k[0-9a-f]{12}", key) or key in self.rows:
-                raise ValueError(
-                    f"Row {number} of {self.path} has a key that is missing, changed or repeated. "
-                    "The key says whose mark it is, so put it back, or delete the row."
-                )
-            self.rows[key] = row
+    def _get(self, row: int, column: str) -> str:
+        value = self.page.cell(row, self.columns[column]).value
+        return "" if value is None else str(value).strip()
+
+    def _put(self, row: int, column: str, value: str | float) -> None:
+        cell, self.changed = self.page.cell(row, self.columns[column]), True
+        cell.value = NOT_IN_XML.sub("", value) or None if isinstance(value, str) else value
+        if isinstance(cell.value, str):
+            cell.data_type, cell.quotePrefix = "s", True  # text, even if it starts with "="
+        cell.alignment = Alignment(vertical="top", wrap_text=True)
+        if column in ("mark", "comment"):
+            cell.fill = PatternFill("solid", fgColor="FFF8DC")
 
 
-def _key(record: Record, result: Result) -> str:
-    """Rows are not matched by student, because Excel turns an id such as 007 into 7."""
-    return "k" + digest("\0".join([record.student, record.assignment, result.label]).encode())[:12]
+def _identity(record: Record, result: Result) -> tuple[str, ...]:
+    student = NOT_IN_XML.sub("", record.student).strip()
+    return student, record.assignment, f"Q{result.label}"
+
+
+def _open(path: Path) -> Workbook:
+    try:
+        return load_workbook(path)
+    except (zipfile.BadZipFile, KeyError, SyntaxError):
+        raise ValueError(
+            f"{path} is damaged, has a password, or is another kind of file under that name. "
+            "Open it, and save it as a plain Excel workbook (.xlsx)."
+        ) from None
+
+
+def _new_workbook() -> Workbook:
+    workbook = Workbook()
+    page = workbook.active
+    page.title, page.freeze_panes = "Written answers", "B2"
+    page.append(list(WIDTHS))
+    for cell in page[1]:
+        cell.font = Font(bold=True)
+        page.column_dimensions[cell.column_letter].width = WIDTHS[cell.value]
+    return workbook

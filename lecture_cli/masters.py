@@ -1,7 +1,6 @@
 """Read an exercise master: check its layout, list its questions and make the students' copy."""
 
 import copy
-import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +18,8 @@ from nbgrader.preprocessors import (
     ComputeChecksums,
     LockCells,
 )
+
+from lecture_cli.files import digest
 
 # The visible markers, such as "## Question 1.3", "# Answer 1.3" and "**Answer 1.7**".
 HEADING = re.compile(r"^#+ *Question (\d+\.\d+)\b.*", re.MULTILINE)
@@ -73,6 +74,7 @@ def load_master(path: Path) -> Master:
     try:
         notebook = nbformat.read(path, as_version=4)
         MetadataValidator().validate_nb(notebook)
+        _check_delimiters(notebook)
         released = _student_copy(notebook)
         questions = _questions(notebook, released)
     except (ValueError, RuntimeError, ValidationError) as error:
@@ -80,9 +82,17 @@ def load_master(path: Path) -> Master:
     content = [
         (cell.source, cell.metadata.get("nbgrader", {}).get("points")) for cell in notebook.cells
     ]
-    return Master(
-        path.stem, hashlib.sha256(repr(content).encode()).hexdigest(), questions, released
-    )
+    return Master(path.stem, digest(repr(content).encode()), questions, released)
+
+
+def _check_delimiters(master: NotebookNode) -> None:
+    """nbgrader passes over an END line with no BEGIN, and would hand out what lies above it."""
+    if not any("BEGIN SOLUTION" in cell.source for cell in master.cells):
+        raise ValueError("it has no solutions. Is it a chapter, or the students' copy?")
+    for number, cell in enumerate(master.cells, start=1):
+        for kind in "SOLUTION", "HIDDEN TESTS", "MARK SCHEME":
+            if cell.source.count(f"BEGIN {kind}") != cell.source.count(f"END {kind}"):
+                raise ValueError(f"in cell {number}, a BEGIN or END {kind} line has no partner.")
 
 
 def _student_copy(master: NotebookNode) -> NotebookNode:
@@ -102,8 +112,6 @@ def _student_copy(master: NotebookNode) -> NotebookNode:
         notebook, _ = step.preprocess(notebook, {})
     for cell in notebook.cells:
         cell.source = cell.source.rstrip()
-        if stray := DELIMITER.search(cell.source):
-            raise ValueError(f"the line {stray[0].strip()!r} has no partner.")
     return ComputeChecksums().preprocess(notebook, {})[0]
 
 
@@ -158,6 +166,4 @@ def _questions(master: NotebookNode, released: NotebookNode) -> list[Question]:
         given = []
     if heading:
         raise ValueError(f"question {heading[1][1]} has no answer cell.")
-    if not questions:
-        raise ValueError("it has no answer cells. Is it a chapter?")
     return questions

@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 from lecture_cli.exercises import student_copies
-from lecture_cli.files import write_file
-from lecture_cli.gradebook import digest
+from lecture_cli.files import digest, write_file
 from lecture_cli.start import course_files
 from lecture_cli.wheel import student_wheel
 

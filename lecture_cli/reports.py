@@ -19,11 +19,9 @@ PAGES = Environment(loader=PackageLoader("lecture_cli"), autoescape=True, trim_b
 PAGES.filters["number"] = "{:g}".format
 
 
-def write_reports(book: Gradebook) -> str:
+def write_reports(book: Gradebook, sheet: Sheet) -> str:
     """Write every file that follows from the records, and return a one-line tally."""
-    records = [book.records[key] for key in sorted(book.records, key=lambda key: key[::-1])]
-    sheet = Sheet(book.root, records)
-    sheet.save()
+    records = book.in_order()
     grades = [_grade(record, sheet) for record in records]
     write_csv(book.root / "grades.csv", GRADES, grades)
     scores = [
@@ -60,7 +58,7 @@ def _grade(record: Record, sheet: Sheet) -> dict[str, Any]:
     notes = record.notes + [
         f"answer {result.label} changed after it was marked"
         for result in written
-        if sheet.row(record, result).get("recheck", "").strip()
+        if sheet.text(record, result, "recheck")
     ]
     grade = {"student": record.student, "assignment": record.assignment, "score": record.score}
     grade |= {"status": record.status, "note": "; ".join(notes)}

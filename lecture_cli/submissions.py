@@ -19,6 +19,7 @@ MAX_NOTEBOOK_MB = 50
 STRAYS = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}  # and any name with a dot first
 NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)  # as some browsers save one
 CANVAS = re.compile(r"(?P<name>.+?)(?:_late)?_(?P<account>\d+)_(?P<upload>\d+)_(?P<file>.+)", re.I)
+CANVAS_TEXT = re.compile(r"(?P<name>.+?)(?:_late)?_(?P<account>\d+)_(text|link)\.html", re.I)
 MOODLE = re.compile(
     r"(?P<name>.+)_(?P<account>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)"
 )
@@ -58,9 +59,12 @@ def find_submissions(source: Path) -> dict[Student, list[File]]:
     students: dict[Student, list[File]] = defaultdict(list)
     if source.is_dir():
         files = list(_folder(source))
-        for folder in sorted(source.iterdir()):
-            if folder.is_dir() and not _stray((folder.name,)):
-                students[_owner(File((_tidy(folder.name), ""), 0, (), bytes))[0]] = []
+        if _is_wrapped_download(files):
+            files = _inside(files)
+        else:  # a student whose folder is empty still gets a row
+            for folder in sorted(source.iterdir()):
+                if folder.is_dir() and not _stray((folder.name,)):
+                    students[_owner(File((_tidy(folder.name), ""), 0, (), bytes))[0]] = []
     elif source.is_file():
         try:
             files = _unwrapped(_archive(source.open("rb")), source.stem)
@@ -72,12 +76,19 @@ def find_submissions(source: Path) -> dict[Student, list[File]]:
         student, file = _owner(file)
         if student.name:
             students[student] += _opened(file)
+        else:
+            print(f"Passed over {file.name!r}: it is not a notebook, and in no student's folder.")
     if not any(NOTEBOOK.search(file.name) or file.fault for x in students.values() for file in x):
         raise ValueError(
             f"There are no notebooks in {source}. Give a folder with a subfolder for each "
             "student, or a Canvas or Moodle download."
         )
     return dict(students)
+
+
+def on_disk(path: Path) -> File:
+    stat = path.stat()
+    return File((path.name,), stat.st_size, (stat.st_mtime,), path.read_bytes)
 
 
 def _owner(file: File) -> tuple[Student, File]:
@@ -92,6 +103,8 @@ def _owner(file: File) -> tuple[Student, File]:
         # Canvas dates every file by the download, but numbers uploads in order.
         file = replace(file, path=(canvas["file"],), modified=(int(canvas["upload"]),))
         return Student(f"{canvas['name']}_{canvas['account']}"), file
+    if canvas := CANVAS_TEXT.fullmatch(first):  # typed into Canvas, and not uploaded
+        return Student(f"{canvas['name']}_{canvas['account']}"), file
     # A loose notebook has only its name to go by. Any other loose file is nobody's hand-in.
     return Student(NOTEBOOK.sub("", first) if NOTEBOOK.search(first) else ""), file
 
@@ -102,8 +115,7 @@ def _folder(root: Path, path: tuple[str, ...] = ()) -> Iterator[File]:
         if _stray(inner):
             continue
         if entry.is_file():
-            stat = entry.stat()
-            yield File(inner, stat.st_size, (stat.st_mtime,), entry.read_bytes)
+            yield replace(on_disk(entry), path=inner)
         elif entry.is_dir() and not (path and entry.is_symlink()):  # a link could loop
             yield from _folder(entry, inner)
 
@@ -136,14 +148,25 @@ def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 def _unwrapped(files: list[File], archive_name: str) -> list[File]:
     """Zipping a folder of students puts that folder around them. Take it off."""
+    inside = _inside(files)
+    folders = {file.path[0] for file in inside if len(file.path) > 1}
+    if folders and "exercises" not in folders:  # or else it is one student's copy of the course
+        return inside if len(folders) > 1 or files[0].path[0] == archive_name else files
+    return inside if _is_wrapped_download(files) else files
+
+
+def _is_wrapped_download(files: list[File]) -> bool:
+    """Is it one folder that holds several students' files, as Canvas or Moodle names them?"""
+    matches = [MOODLE.fullmatch(x.path[0]) or CANVAS.fullmatch(x.path[0]) for x in _inside(files)]
+    return len({match["account"] for match in matches if match}) > 1
+
+
+def _inside(files: list[File]) -> list[File]:
+    """List the files from within the one folder that holds them all, if there is one."""
     tops = {file.path[0] for file in files}
     if len(tops) != 1 or any(len(f.path) == 1 for f in files) or MOODLE.fullmatch(min(tops)):
-        return files
-    inside = [replace(file, path=file.path[1:]) for file in files]
-    folders = {file.path[0] for file in inside if len(file.path) > 1}
-    platform = any(CANVAS.fullmatch(f.path[0]) or MOODLE.fullmatch(f.path[0]) for f in inside)
-    wrapped = folders and "exercises" not in folders and (len(folders) > 1 or archive_name in tops)
-    return inside if platform or wrapped else files
+        return []
+    return [replace(file, path=file.path[1:]) for file in files]
 
 
 def _opened(file: File) -> list[File]:

@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 import nbformat
+import openpyxl
 import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
@@ -51,9 +52,9 @@ def grade(folder, out, *options):
     return main(["grade", str(folder), "--out", str(out), "--masters", str(MASTERS), *options])
 
 
-def table(path, delimiter=","):
+def table(path):
     with path.open(encoding="utf-8-sig", newline="") as stream:
-        return list(csv.DictReader(stream, delimiter=delimiter))
+        return list(csv.DictReader(stream))
 
 
 def grades(out):
@@ -171,7 +172,7 @@ def test_a_renamed_file_and_a_missing_notebook(out):
 
 
 def test_spreadsheets_keep_accents_and_run_no_formula(out):
-    for name in "grades.csv", "questions.csv", "written.csv":
+    for name in "grades.csv", "questions.csv":
         assert (out / name).read_bytes().startswith(b"\xef\xbb\xbf")
         cells = {value for row in table(out / name) for value in row.values()}
         assert {"Zoë", "'=1+1"} <= cells
@@ -179,7 +180,9 @@ def test_spreadsheets_keep_accents_and_run_no_formula(out):
 
 
 def test_written_answers_reach_the_sheet(out):
-    answers = {row["student"]: row["answer"] for row in table(out / "written.csv")}
+    page = openpyxl.load_workbook(out / "written.xlsx", data_only=True).active
+    answers = {student: answer for student, _, _, answer, *_ in page.values}
+    assert answers["=1+1"] == "=2+2"
     assert answers["right"] == answers["pasted"] == answers["os-exit"] == PROSE
     rows = grades(out)
     assert (rows["right"]["written_score"], rows["right"]["total"]) == ("", "")
@@ -211,22 +214,17 @@ def test_feedback_gives_hints_and_no_secrets(out):
         assert [secret for secret in secrets if secret in page] == []
 
 
-def fill_in(out, marks, delimiter=","):
-    rows = table(out / "written.csv")
-    for row in rows:
-        row |= marks.get(row["student"], {})
-        row["student"] = row["student"].lstrip("0")  # as Excel does
-    with (out / "written.csv").open("w", encoding="utf-8-sig", newline="") as stream:
-        writer = csv.DictWriter(stream, rows[0], delimiter=delimiter)
-        writer.writeheader()
-        writer.writerows(reversed(rows))
+def fill_in(out, row, mark, comment=None):
+    workbook = openpyxl.load_workbook(out / "written.xlsx")
+    workbook.active[f"E{row}"], workbook.active[f"G{row}"] = mark, comment
+    workbook.save(out / "written.xlsx")
 
 
-def test_marks_outlast_excel_a_late_hand_in_and_a_second_attempt(tmp_path, capsys):
+def test_marks_outlast_a_late_hand_in_and_a_second_attempt(tmp_path, capsys):
     out, log = tmp_path / "out", tmp_path / "runs.txt"
     hand_in(tmp_path / "in", "007", solved(f"open({str(log)!r}, 'a').write('x')\n{DOUBLE}"))
     assert grade(tmp_path / "in", out) == 0
-    fill_in(out, {"007": {"mark": "2,5", "comment": "Good; say <why>"}}, ";")
+    fill_in(out, 2, 2.5, "Good; say <why>")
     assert grade(tmp_path / "in", out) == 0
     assert log.read_text() == "x", "an unchanged hand-in is not run again"
     assert (grades(out)["007"]["written_score"], grades(out)["007"]["total"]) == ("2.5", "5.5")
@@ -242,6 +240,35 @@ def test_marks_outlast_excel_a_late_hand_in_and_a_second_attempt(tmp_path, capsy
     assert (row["score"], row["written_score"]) == ("2", "2.5")
     assert "earlier hand-in, which scored 3" in row["note"]
     assert "changed after it was marked" in row["note"]
+
+    assert grade(tmp_path / "in", out) == 0
+    assert grades(out)["007"] == row, "the first download does not undo the second attempt"
+    assert "Kept the later hand-in of '007'" in capsys.readouterr().out
+    hand_in(tmp_path / "again", "007", (tmp_path / "in/007/09-small.ipynb").read_text("utf-8"))
+    assert grade(tmp_path / "again", out) == 0
+    assert grades(out)["007"]["score"] == "3", "but it can be put back on purpose"
+
+
+def test_a_mended_hand_in_stays_mended(tmp_path):
+    download, out = tmp_path / "in", tmp_path / "out"
+    hand_in(download, "Zoë B_11_assignsubmission_file", "%PDF", "answers.pdf")
+    hand_in(download, "other_12_assignsubmission_file", json.dumps(solved())[:-400])
+    hand_in(tmp_path / "mended", "Zoë B", solved())
+    for folder, score in (download, ""), (tmp_path / "mended", "3"), (download, "3"):
+        assert grade(folder, out) == 0
+        rows = [(row["student"], row["score"]) for row in table(out / "grades.csv")]
+        assert rows == [("other", ""), ("Zoë B", score)]
+
+
+def test_one_assignment_from_a_copy_of_the_whole_course(tmp_path):
+    masters = shutil.copytree(MASTERS, tmp_path / "masters")
+    root = MASTERS.parent.parent
+    shutil.copy(root / "instructor" / "01-knn.ipynb", masters)
+    hand_in(tmp_path / "in", "a", solved())
+    shutil.copy(root / "notebooks" / "exercises" / "01-knn.ipynb", tmp_path / "in" / "a")
+    options = "--masters", str(masters), "--assignment", "09-small"
+    assert grade(tmp_path / "in", tmp_path / "out", *options) == 0
+    assert [row["assignment"] for row in table(tmp_path / "out" / "grades.csv")] == ["09-small"]
 
 
 def test_a_changed_master_is_graded_again(tmp_path, capsys):
@@ -271,7 +298,7 @@ def test_moodle_namesakes_get_a_row_each(tmp_path):
     assert download("all.zip", [12, 11]) == ["Zoë B", "Zoë B_12"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
 def test_an_interrupted_run_keeps_what_it_graded_and_leaves_no_kernel(tmp_path):
     log, flag, out = tmp_path / "runs.txt", tmp_path / "pid.txt", tmp_path / "out"
     hand_in(tmp_path / "in", "a", solved(f"open({str(log)!r}, 'a').write('x')\n{DOUBLE}"))
@@ -309,6 +336,7 @@ def test_bad_folders_are_refused_with_the_reason(tmp_path, capsys):
         ((folder, folder / "out"), "never changed"),
         ((folder, tmp_path / "mine"), "not a gradebook"),
         ((folder, tmp_path / "newer"), "later release"),
+        ((folder, tmp_path / "out", "--assignment", "9"), "Use one of 09-small"),
         ((folder, tmp_path / "out", "--masters", str(tmp_path)), "no exercise masters"),
     ]:
         assert grade(*arguments) == 1

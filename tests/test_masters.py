@@ -13,7 +13,7 @@ SMALL = MASTERS / "09-small.ipynb"
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("### END SOLUTION", "", "no end solution"),
+        ("### END SOLUTION", "", "no partner"),
         ("### BEGIN HIDDEN TESTS", "", "no partner"),
         ("HIDDEN TESTS", "TESTS", "check with hidden tests"),
         ('"solution": true', '"solution": false', "not a usable master"),
@@ -22,7 +22,7 @@ SMALL = MASTERS / "09-small.ipynb"
         ("MARK SCHEME", "NOTES", "needs a rubric"),
         ('\\"\\"\\"Return twice x.\\"\\"\\"', "", "docstring"),
         ('"grade_id": "check-9-2"', '"grade_id": "check-9-1"', "Duplicate grade id"),
-        ('"nbformat": 4,', "", "not a usable master"),
+        ('"nbformat": 4,', '"nbformat": 9,', "not a usable master"),
         ('"cells": [', '"cells": ', "not a usable master"),
     ],
 )
@@ -42,7 +42,7 @@ def test_two_masters_may_not_share_a_number(tmp_path):
 
 
 def test_a_students_copy_is_not_taken_for_a_master():
-    with pytest.raises(ValueError, match="hidden tests"):
+    with pytest.raises(ValueError, match="the students' copy"):
         load_master(MASTERS.parent.parent / "notebooks" / "exercises" / "01-knn.ipynb")
 
 

@@ -72,6 +72,18 @@ def test_a_zipped_folder_of_students_is_unwrapped(tmp_path):
     assert listing(download(tmp_path, files, True)) == {"a": ["x.ipynb"], "b": ["y.ipynb"]}
 
 
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_a_download_inside_one_more_folder(tmp_path, as_zip):
+    files = dict.fromkeys(["all/a_1_5_x.ipynb", "all/b_2_6_y.ipynb", "all/c_3_text.html"], GOOD)
+    found = listing(download(tmp_path, files, as_zip))
+    assert found == {"a_1": ["x.ipynb"], "b_2": ["y.ipynb"], "c_3": ["c_3_text.html"]}
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_a_lone_students_folder_keeps_its_name(tmp_path, as_zip):
+    assert list(listing(download(tmp_path, {"late/a_1_5_x.ipynb": GOOD}, as_zip))) == ["late"]
+
+
 def test_a_students_own_zip_is_opened(tmp_path):
     files = {"a/work.zip": zipped({"course/09-small.ipynb": GOOD})}
     assert counted(download(tmp_path, files)).content == GOOD.encode()
