@@ -16,7 +16,7 @@ UNITS = "$€£¥%"
 NO_UNITS = str.maketrans("", "", UNITS)
 NUMBER = {
     mark: re.compile(
-        rf"[-+−]?(([1-9]\d{{0,2}}([{group} '’\u00a0\u202f]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)"
+        rf"[-+−]?(([1-9]\d{{0,2}}([{group} '’\u202f]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)"
         r"([eE][-+]?\d+)?"
     )
     for mark, group in [".,", ",."]
@@ -113,6 +113,8 @@ def _numbers(
                 f"Line {line} has {cell!r} in the column {name!r}, unlike the numbers around it. "
                 f"Correct it, or pass missing=[{cell!r}] to leave it blank, "
                 f"or text=[{name!r}] if the column holds categories."
+                + f" If that line holds the column names, pass header={line}."
+                * (line == lines[0])
             )
         if len(marks) == 2 and ("," in cell or ("." in cell and points_in_doubt)):
             raise ValueError(

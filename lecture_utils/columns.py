@@ -117,20 +117,24 @@ def _require(table: pd.DataFrame, argument: str, name: Any) -> None:
 
 
 def _choose_features(table: pd.DataFrame, target: Any, features: Any) -> tuple[list, list[str]]:
+    """Return the features, with a note on each column that raises a concern."""
+    concerns = {name: concern(table[name]) for name in table}
     if features is None:
-        concerns = {name: concern(table[name]) for name in table if name != target}
-        features = [name for name, why in concerns.items() if not why]
-        notes = [f"Left out {name!r}, which {why}." for name, why in concerns.items() if why]
-    else:
-        features, notes = list(dict.fromkeys([features] if np.isscalar(features) else features)), []
-        for name in features:
-            _require(table, "features", name)
-            if name == target:
-                raise ValueError(f"{name!r} is the target, so it cannot be a feature as well.")
-            if (why := concern(table[name])) == A_DATE and not holds_numbers(table[name]):
-                raise ValueError(f"{name!r} {why}. Leave it out, or make it a number, like a year.")
-            if why:
-                notes.append(f"Using {name!r} as asked, although it {why}.")
+        features = [name for name, why in concerns.items() if not why and name != target]
+    features = list(dict.fromkeys([features] if np.isscalar(features) else features))
+    for name in features:
+        _require(table, "features", name)
+        if name == target:
+            raise ValueError(f"{name!r} is the target, so it cannot be a feature as well.")
+        if concerns[name] == A_DATE and not holds_numbers(table[name]):
+            raise ValueError(f"{name!r} {A_DATE}. Leave it out, or make it a number, like a year.")
+    notes = [
+        f"Using {name!r} as asked, although it {why}."
+        if name in [target, *features]
+        else f"Left out {name!r}, which {why}."
+        for name, why in concerns.items()
+        if why
+    ]
     if not features:
         raise ValueError(" ".join(["There is no feature to predict from. Name one.", *notes]))
     return features, notes

@@ -59,10 +59,8 @@ def run_folds(
     progress: Progress | None,
 ) -> tuple[pd.DataFrame, Array]:
     """Return the errors by level, and the held-out predictions with shape (levels, rows)."""
-    # Equal distances go to the earlier row, so the training rows are shuffled as well as the
-    # folds. Otherwise a table sorted by its target would settle every tie the same way.
-    order = np.random.default_rng(as_count(seed, "seed", 0)).permutation(len(data.y))
-    tests = _held_out_rows(data, order, folds)
+    tests = _held_out_rows(data, folds, seed)
+    order = _interleaved(len(data.y))
     method = KNN[data.task] if method is None else method
     levels = _levels(method, levels, len(order) - max(map(len, tests)))
 
@@ -94,8 +92,19 @@ def run_folds(
     return level_table(levels, **columns), np.hstack(predictions)[:, np.argsort(np.hstack(tests))]
 
 
-def _held_out_rows(data: Prepared, order: Array, folds: int) -> list[Array]:
-    """Cut the shuffled rows into folds, each with its share of every class."""
+def _interleaved(n: int) -> Array:
+    """Order the rows so that any run of them is spread evenly over the table.
+
+    Equal distances go to the earlier training row, so in its own order a table sorted by class
+    would give every tie to one class. Unlike a shuffle, this leaves nothing random in
+    leave-one-out. Multiples of the golden ratio, modulo 1, never bunch together.
+    """
+    return np.argsort(np.arange(n) * (1 + 5**0.5) / 2 % 1)
+
+
+def _held_out_rows(data: Prepared, folds: int, seed: int) -> list[Array]:
+    """Shuffle the rows and cut them into folds, each with its share of every class."""
+    order = np.random.default_rng(as_count(seed, "seed", 0)).permutation(len(data.y))
     folds = as_count(folds, "folds", 2, len(order), "the number of complete rows")
     if data.task == "regression" or folds == len(order):
         return [order[test] for _, test in KFold(folds).split(order)]

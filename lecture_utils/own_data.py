@@ -101,9 +101,11 @@ class TableForm:
             self.source.name = change.new[0]["name"]
         else:
             self.source = change.new.strip().strip('"')  # Windows' "Copy as path" adds quotes
+        # Cleared, so that choosing the same table or file again counts as a change.
         for control, empty in [(self.bundled, None), (self.path, "")]:
             if control is not change.owner:
                 control.value = empty
+        self.upload.value = ()
         self._attempt(self._load)
 
     def _load(self) -> None:
@@ -125,7 +127,9 @@ class TableForm:
         self.largest_k.value = max(1, min(LARGEST_K, complete // 2))
         self.button.disabled = False
         size = f"{self.name}: {len(self.table):,} rows, {self.table.shape[1]} columns."
-        self._say([size, *self._left_out(), READY])
+        self._say(
+            [size, *[f"{name!r} {why}." for name, why in self.concerns.items() if why], READY]
+        )
 
     def _offer_features(self) -> None:
         if self.target.value is None:
@@ -138,11 +142,6 @@ class TableForm:
         inferred = infer_task(self.table[self.target.value])
         self.task.options = [(f"{inferred} (inferred)", None), *[(task, task) for task in TASKS]]
         self.task.index = 0
-
-    def _left_out(self) -> list[str]:
-        used = [self.target.value, *self.features.value]
-        unused = {name: why for name, why in self.concerns.items() if why and name not in used}
-        return [f"Left out {name!r}, which {why}." for name, why in unused.items()]
 
     def run(self) -> Explorer | None:
         """Cross-validate as the controls stand. Return the explorer, or None after a message."""
@@ -160,7 +159,7 @@ class TableForm:
                 f"{MAX_CLASSES}. Choose regression or another target, or use lu.cross_validate."
             )
         ks = range(1, as_count(self.largest_k.value, "Largest K", 1, MAX_K) + 1)
-        notes = [f"{self.name}: {data.notes[0]}", *data.notes[1:], *self._left_out()]
+        notes = [f"{self.name}: {data.notes[0]}", *data.notes[1:]]
         self._say(notes)
         errors, held_out = run_folds(data, None, ks, self.folds.value, 0, self._progress)
         if errors.within_one_se.iloc[-1]:

@@ -7,6 +7,8 @@ import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from datetime import datetime
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,10 @@ MAX_BYTES, MAX_CELLS = 50_000_000, 5_000_000
 TOO_LARGE = (
     f"It is too large: the limits are {MAX_BYTES // 10**6} MB and {MAX_CELLS:,} cells. "
     "Save a sample of its rows, or fewer columns."
+)
+ENCODINGS = (
+    'Save it as "CSV UTF-8", or name its encoding: encoding="cp1252" for Excel\'s plain CSV '
+    'in western languages, or encoding="utf-16" for its "Unicode Text".'
 )
 SEPARATORS = "\t;|,"  # on a tie the earlier wins, since a comma may be a decimal mark
 Rows = dict[int, list[Cell]]  # by line number, counting from 1 as editors and spreadsheets do
@@ -35,7 +41,7 @@ def read_table(
     missing: Iterable[Any] = (),
     text: Iterable[str] = (),
 ) -> pd.DataFrame:
-    """Read a CSV, TSV or xlsx file, given as a path or as a file opened in binary mode.
+    """Read a CSV, TSV or xlsx file, given as a path or as an open file.
 
     The other arguments settle what the file leaves open, and an error names the one it needs:
     the separator `sep`, the `decimal` mark, the `header`'s line (from 1), the `sheet`'s name,
@@ -66,35 +72,28 @@ def _listed(values: Any) -> list[str]:
 
 def _content(path: Any) -> bytes:
     try:
-        if hasattr(path, "read"):
-            content = path.read(MAX_BYTES + 1)
-        else:
-            with Path(path).expanduser().open("rb") as file:
-                content = file.read(MAX_BYTES + 1)
+        opened = nullcontext(path) if hasattr(path, "read") else Path(path).expanduser().open("rb")
+        with opened as file:
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise ValueError(f"{error.strerror}. The full path is {Path(path).absolute()}.") from None
     if len(content) > MAX_BYTES:
         raise ValueError(TOO_LARGE)
-    return content
+    return content.encode() if isinstance(content, str) else content
 
 
 def _decode(content: bytes, encoding: str) -> str:
-    advice = (
-        'Save it as "CSV UTF-8", or name its encoding: encoding="cp1252" for Excel\'s plain CSV '
-        'in western languages, or encoding="utf-16" for its "Unicode Text".'
-    )
     try:
-        source = content.decode(encoding)
+        return content.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
-        raise ValueError(f"It cannot be read as {encoding} text ({error}). {advice}") from None
-    if "\0" in source:
-        raise ValueError(f"It is not {encoding} text (it holds zero bytes). {advice}")
-    return source.removeprefix("\ufeff")
+        raise ValueError(f"It cannot be read as {encoding} text ({error}). {ENCODINGS}") from None
 
 
 def _text_rows(source: str, sep: str) -> Iterator[tuple[int, list]]:
     if len(sep) != 1:
         raise ValueError(f'sep = {sep!r} will not do. Use one character, as in sep=";".')
+    if "\0" in source:
+        raise ValueError(f"It holds zero bytes, which no table of text does. {ENCODINGS}")
     # The empty line added here comes out as an empty row, unless an open quote swallows it.
     reader = csv.reader(
         io.StringIO(source + "\n\n", newline=None), delimiter=sep, skipinitialspace=True
@@ -111,11 +110,12 @@ def _text_rows(source: str, sep: str) -> Iterator[tuple[int, list]]:
 
 
 def _rows_in_step(source: str, sep: str) -> int:
-    """Score a separator by how many of the first rows it cuts into equally many cells."""
-    try:
-        widths = Counter(len(row) for _, row in islice(_text_rows(source[:1_000_000], sep), 100))
-    except ValueError:  # the sample stops inside a quoted cell, so plain counting has to do
-        widths = Counter(line.count(sep) + 1 for line in source[:1_000_000].splitlines()[:100])
+    """Score a separator by how many of the first rows it cuts into equally many cells.
+
+    `csv.Sniffer` will not do: a title or decimal commas mislead it.
+    """
+    sample = source[: csv.field_size_limit()].splitlines()[:100]
+    widths = Counter(map(len, csv.reader(sample, delimiter=sep, skipinitialspace=True)))
     return max((count for width, count in widths.items() if width > 1), default=0)
 
 
@@ -135,25 +135,28 @@ def _sheet_rows(content: bytes, sheet: str | None) -> Iterator[tuple[int, list]]
         page.reset_dimensions()  # some programs record them wrongly
     # A sheet of notes beside the table is no reason to ask which one is meant.
     pages = [page for page in book.worksheets if page.sheet_state == "visible"]
-    names = [p.title for p in pages if _has_rows(p, 2)] or [
-        p.title for p in pages if _has_rows(p, 1)
-    ]
+    names = [page.title for page in pages if _has_columns(page)] or [pages[0].title]
     if (sheet is None and len(names) > 1) or (sheet is not None and sheet not in book.sheetnames):
-        raise ValueError(f"Its sheets are {names}. Choose one, as in sheet={[*names, ''][0]!r}.")
-    if sheet or names:
-        for line, row in enumerate(book[sheet or names[0]].values, start=1):
-            yield line, [v if type(v) in (int, float) else "" if v is None else str(v) for v in row]
+        raise ValueError(f"Its sheets are {names}. Choose one, as in sheet={names[0]!r}.")
+    for line, row in enumerate(book[sheet or names[0]].values, start=1):
+        yield line, [_sheet_cell(value) for value in row]
 
 
-def _has_rows(page: Any, width: int) -> bool:
-    return any(sum(value is not None for value in row) >= width for row in page.values)
+def _sheet_cell(value: Any) -> Cell:
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")  # as the same table's CSV has it
+    return value if type(value) in (int, float) else "" if value is None else str(value)
+
+
+def _has_columns(page: Any) -> bool:
+    return any(sum(value is not None for value in row) > 1 for row in page.values)
 
 
 def _filled(numbered: Iterable[tuple[int, list]]) -> Rows:
     """Tidy each cell's text, and pass over the empty rows."""
     rows, width = {}, 0
     for line, row in numbered:
-        row = [unicodedata.normalize("NFC", c.strip()) if isinstance(c, str) else c for c in row]
+        row = [_tidy(cell) if isinstance(cell, str) else cell for cell in row]
         if row.count("") < len(row):
             rows[line], width = row, max(width, len(row))
         if len(rows) * width > MAX_CELLS:
@@ -163,6 +166,11 @@ def _filled(numbered: Iterable[tuple[int, list]]) -> Rows:
     return rows
 
 
+def _tidy(text: str) -> str:
+    """Give text that looks the same one spelling, or it would make two categories."""
+    return unicodedata.normalize("NFC", text.replace("\u00a0", " ").strip())
+
+
 def _header_line(rows: Rows) -> int:
     """Find the column names: the fullest row of words above the numbers. Titles are narrower."""
     # R and pandas leave the first name blank, which must not make their header look like a title.
@@ -170,9 +178,13 @@ def _header_line(rows: Rows) -> int:
         line: len(row) - (row.count("") if "" in row[1:] else 0)
         for line, row in islice(rows.items(), 100)
     }
-    wide = [line for line in sizes if sizes[line] > statistics.median_high(sizes.values()) / 2]
+    usual = statistics.median_high(sizes.values())
+    wide = [line for line in sizes if sizes[line] > usual / 2]
     words = list(takewhile(lambda line: not any(map(is_number, rows[line])), wide))
-    line = max(words, key=sizes.__getitem__) if 0 < len(words) < len(wide) else wide[0]
+    if words in ([], wide):  # the numbers give no clue, so the width has to
+        line = next(line for line in wide if sizes[line] >= usual)
+    else:
+        line = max(words, key=sizes.__getitem__)
     below = rows[next((other for other in wide if other > line), line)]
     over_numbers = [name for name, cell in zip(rows[line], below) if name != "" and is_number(cell)]
     if over_numbers and all(map(is_number, over_numbers)):

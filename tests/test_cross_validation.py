@@ -54,13 +54,11 @@ def test_one_standard_error_band_is_measured_from_the_best_level():
 def test_leave_one_out_never_predicts_a_points_own_outcome():
     three = pd.DataFrame({"x": [5, 5, 9], "y": [1, 3, 20]})
 
-    def predictions(**seed):
-        result = lu.cross_validate(three, "y", levels=1, folds=3, return_predictions=True, **seed)
-        return tuple(result[1][1])
-
-    assert predictions() == (3, 1, 1)
-    # The first two rows tie as neighbours of the third, and the shuffle settles that.
-    assert {predictions(seed=seed) for seed in range(6)} == {(3, 1, 1), (3, 1, 3)}
+    for seed in range(6):
+        _, predicted = lu.cross_validate(
+            three, "y", levels=1, folds=3, seed=seed, return_predictions=True
+        )
+        assert list(predicted[1]) == [3, 1, 1]
 
 
 def test_a_table_sorted_by_class_scores_like_a_shuffled_one():
@@ -68,7 +66,7 @@ def test_a_table_sorted_by_class_scores_like_a_shuffled_one():
     x = rng.integers(2, size=1000)
     shuffled = pd.DataFrame({"x": x, "y": np.where(rng.random(1000) < 0.1 + 0.8 * x, "b", "a")})
     # Ties settled in the table's order would always answer "a", and be wrong half the time.
-    for rows in (shuffled, shuffled.sort_values("y")):
+    for rows in (shuffled, shuffled.sort_values("y"), shuffled.sort_values(["x", "y"])):
         error = lu.cross_validate(rows, "y", levels=25).test_error[25]
         assert error == pytest.approx(np.mean((shuffled.y == "b") != x))
 
@@ -117,6 +115,8 @@ def test_says_what_it_drops_and_leaves_out(table, capsys):
     ]
     assert everything.equals(lu.cross_validate(table, "y", ["a", "b", "group"], levels=3))
     lu.cross_validate(table, "y", ["b", "row"], levels=3)
+    assert "Using 'row' as asked, although it looks like an identifier" in capsys.readouterr().out
+    lu.cross_validate(table, "row", levels=3)
     assert "Using 'row' as asked, although it looks like an identifier" in capsys.readouterr().out
     pd.testing.assert_frame_equal(table, before)
 

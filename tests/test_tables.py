@@ -29,6 +29,7 @@ SAME = {
     "spaces": CLEAN.replace(",", " , ").replace("Cap", '"Cap"'),
     "title": "Survey\n\n" + CLEAN,
     "title with a comma": "Survey, week 1\n" + CLEAN,
+    "title with a comma and a year": "Survey, 2024\n" + CLEAN,
     "padded title": "Survey,,\n2024,,\n,,\n" + CLEAN,
     "Excel's sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("\n", "\n\n,,\nNA,-,NA\n"),
@@ -36,7 +37,9 @@ SAME = {
     "R's write.csv": '"",site,length,mass\n"1",Île,39.1,3750\n"2",Cap,NA,14500\n"4",Cap,-0.5,950',
     "R's write.table": "site,length,mass\n1,Île,39.1,3750\n2,Cap,NA,14500\n3,Cap,-0.5,950",
     "typeset minus": CLEAN.replace("-", "−"),
-} | {word: CLEAN.replace(",,", f",{word},") for word in "NA n/a NaN null None ? . - #N/A".split()}
+}
+BLANKS = ["NA", "n/a", "NaN", "null", "None", "?", ".", "-", "#N/A"]
+SAME |= {word: CLEAN.replace(",,", f",{word},") for word in BLANKS}
 
 
 def read(content, name="table.csv", **options):
@@ -79,7 +82,7 @@ def test_workbook_with_two_tables_asks_which():
     with pytest.raises(ValueError, match=r"\['old', 'new'\].*sheet="):
         read(content, "a.xlsx")
     table = read(content, "a.xlsx", sheet="new")
-    assert list(table.a) == [1.234, 2] and table.b[0].startswith("2024-01-31")
+    assert list(table.a) == [1.234, 2] and table.b[0] == "2024-01-31"
 
 
 @pytest.mark.parametrize(
@@ -91,6 +94,7 @@ def test_workbook_with_two_tables_asks_which():
         ("a,b\nx,1\n\ny,lost\nz,3\n", "Line 4 has 'lost'.*missing=", {"missing": "lost"}, [1, 3]),
         ("a,b\nx,1\ny,2\nz,3+\n", r"'3\+'.*text=\['b'\]", {"text": ["b"]}, ["1", "2", "3+"]),
         ("b,2023\nx,1\ny,2\n", "Line 1.*header=1", {"header": 1}, ["x", "y"]),
+        ("Survey, May\na,b\n1,2\n3,4\n", "Line 2.*header=2", {"header": 2}, [2, 4]),
         ("b\n1,5\n2,5\n", "header=", {"sep": ";"}, [1.5, 2.5]),
         ("a,b\n1,é\n".encode("cp1252"), "encoding=", {"encoding": "cp1252"}, ["é"]),
         ("a\tb\n1\té\n".encode("utf-16"), "encoding=", {"encoding": "utf-16"}, ["é"]),
@@ -109,6 +113,7 @@ def test_an_open_question_names_the_argument_that_settles_it(content, message, o
         ("", "no table"),
         ("a,b\n", "no table"),
         ("1,2\n3,4\n", "where a column name belongs"),
+        ("1,,2\n3,4,5\n6,7,8\n9,0,1\n", "where a column name belongs"),
         ("a,a\n1,2\n", "two columns 'a'"),
         ("a,b,c\n1,2,3\n4,5\n7,8,9\n", "Line 3 .* 2 of the 3 cells"),
         ("a,b\n1,x\n2,y,z\n3,x\n", "Line 3 has 'z' in column 3"),
@@ -141,6 +146,16 @@ def test_values_keep_their_meaning():
         "note": ["=1+1", "two\nlines"],
     }
     assert list(read("country,n\nNA,1\nZA,2\n", text="country").country) == ["NA", "ZA"]
+
+
+def test_title_with_a_comma_above_a_table_of_words():
+    table = lu.read_table(io.StringIO("Survey, May\nname,colour,size\nx,red,big\ny,blue,small\n"))
+    assert list(table) == ["name", "colour", "size"] and len(table) == 2
+
+
+def test_a_no_break_space_makes_no_new_category():
+    table = read("site;mass\nCap Nord;1\u00a0200,5\nCap\u00a0Nord;950\n")
+    assert table.to_dict("list") == {"site": ["Cap Nord"] * 2, "mass": [1200.5, 950]}
 
 
 def test_files_that_cannot_be_read(tmp_path):
