@@ -61,7 +61,13 @@ def launch(folder: Path) -> int:
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         kernel = {"argv": argv, "display_name": "Python 3 (course)", "language": "python"}
         spec.write_text(json.dumps(kernel), encoding="utf-8")
-        search_path = os.pathsep.join(filter(None, [settings, os.environ.get("JUPYTER_PATH")]))
+        # In a file, because the command line would pass this number on as text.
+        config = {"ServerApp": {"tornado_settings": {"websocket_max_message_size": LARGEST_UPLOAD}}}
+        Path(settings, "jupyter_server_config.json").write_text(json.dumps(config))
+        search_paths = {
+            name: os.pathsep.join(filter(None, [settings, os.environ.get(name)]))
+            for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH")
+        }
         command = [
             sys.executable,
             "-P",  # or a student's own random.py would stand in for Python's
@@ -69,13 +75,10 @@ def launch(folder: Path) -> int:
             "jupyterlab",
             f"--ServerApp.root_dir={folder.resolve()}",  # whatever the user's settings say
             f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}",
-            f"--ServerApp.tornado_settings=websocket_max_message_size={LARGEST_UPLOAD}",
         ]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--allow-root")  # in a container, root is often the only user
-        server = subprocess.Popen(
-            command, cwd=folder, env=os.environ | {"JUPYTER_PATH": search_path}
-        )
+        server = subprocess.Popen(command, cwd=folder, env=os.environ | search_paths)
         # Ctrl-C reaches JupyterLab too, which asks before it shuts down.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())

@@ -1,0 +1,20 @@
+"""Facts that stand in two files, and have to agree."""
+
+import tomllib
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_pip_and_conda_install_the_same_dependencies():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    environment = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-8"))
+    *from_conda, from_pip = environment["dependencies"]
+    # conda-forge calls a package without its optional extras NAME-base.
+    listed = [requirement.replace("-base>", ">") for requirement in from_conda]
+    assert sorted(listed) == sorted(
+        [f"python{project['requires-python']}", "pip", *project["dependencies"]]
+    )
+    assert from_pip == {"pip": ["."]}
