@@ -14,13 +14,14 @@ from .inputs import Array
 EPSILON = np.finfo(float).eps
 TREE_MAX_FEATURES = 8  # with more, a k-d tree visits most of its leaves anyway
 TREE_MIN_ROWS, HEAP_MIN_ROWS = 400, 4000  # with fewer, sorting every distance is quicker
+MIN_QUERIES = 32  # with fewer, setting up a tree or threads costs more than it saves
 BLOCK = 2**15  # distances sorted at a time: few enough to stay in the processor's cache
 
 
 def fast_search(train: Array, query: Array, k: int) -> Array:
     """Return the k nearest training rows to each query, nearest first, ties to the earlier row."""
     n, d = train.shape
-    few_wanted = 8 * k < n
+    few_wanted = 8 * k < n and len(query) >= MIN_QUERIES
     if few_wanted and n >= TREE_MIN_ROWS and d <= TREE_MAX_FEATURES:
         return _tree_search(train, query, k)
 

@@ -11,7 +11,9 @@ from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from scipy.ndimage import gaussian_filter
 
 from .inputs import Array
 from .problems import lattice
@@ -76,7 +78,8 @@ def figure(*panels: Sequence[str], columns: int | None = None, height: float = 3
         raise ValueError(f"panels = {panels!r} will not do. Label each, as in figure(('x', 'y')).")
     width = WIDTH if len(panels) > 1 else WIDTH - 1.5
     # Not a pyplot figure, so it is never shown by accident and never has to be closed.
-    fig = Figure((width, height), dpi=100, layout="constrained", facecolor="white")
+    layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
+    fig = Figure((width, height), dpi=100, layout=layout, facecolor="white")
     FigureCanvasAgg(fig)
     columns = columns or len(panels)
     axes = [
@@ -94,8 +97,9 @@ def finish(fig: Figure) -> None:
     for ax in fig.axes:
         for axis, limits in [(ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())]:
             if axis.get_scale() == "log" and isinstance(axis.get_major_locator(), LogLocator):
+                steps = (1, 2, 5) if ax.bbox.width > 250 else (1, 3)
                 narrow = max(limits) / min(limits) < 300
-                axis.set_major_locator(LogLocator(subs=(1, 2, 5) if narrow else (1,)))
+                axis.set_major_locator(LogLocator(subs=steps if narrow else (1,)))
                 axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
                 axis.set_minor_formatter(NullFormatter())
         if ax.get_legend() is None:
@@ -157,11 +161,15 @@ def plot_regions(ax: Axes, grid: Array, predicted: Array, classes: Any = (0, 1))
 def plot_boundary(
     ax: Axes, grid: Array, predicted: Array, label: str, dashed: bool = False
 ) -> None:
-    """Outline where the predicted class changes over a `pixel_grid`."""
+    """Outline where the predicted class changes over a `pixel_grid`. Dashes mark the truth."""
     pieces = [np.empty((0, 2))]
-    classes = np.unique(predicted)
-    for name in classes[1:]:
-        for piece in contour_generator(*_on_grid(grid, predicted == name)).lines(0.5):
+    for name in np.unique(predicted)[1:]:
+        x1, x2, inside = _on_grid(grid, predicted == name)
+        if dashed:  # a true boundary is smooth, and the pixels' staircase would break up its dashes
+            inside = gaussian_filter(inside, sigma=1.2)
+        # A border with a later class is left to that class, so that none is drawn twice.
+        inside = np.ma.array(inside, mask=_on_grid(grid, predicted > name)[2])
+        for piece in contour_generator(x1, x2, inside).lines(0.5):
             pieces += [piece, np.full((1, 2), np.nan)]
     style = STYLE["truth"] if dashed else _line(label, INK, "-", 1)
     ax.plot(*np.vstack(pieces).T, **style | {"label": label})
