@@ -1,6 +1,6 @@
 """The gradebook folder's stored part: one record for each student and assignment.
 
-docs/grading.md describes the format. Later releases must go on opening it, so add fields
+docs/instructors.md describes the format. Later releases must go on opening it, so add fields
 only with a default, and raise FORMAT if a field's meaning changes.
 """
 

@@ -83,17 +83,24 @@ def find_work(cells: list[Cell], master: Master) -> Work:
         if question.check is None:
             texts = found[-1:] + [x for x in section.added if not (x.is_code and found)]
             text = "\n\n".join(cell.source for cell in texts)
-            work.answers[label] = MARKER.sub("", text).replace(PLACEHOLDER, "").strip()
+            text = MARKER.sub("", text).replace(PLACEHOLDER, "").strip()
+            # Only as a last resort: those lines may be the question's wording before an edit.
+            work.answers[label] = text or section.in_question
             work.code[label], work.scratch[label] = [], section.code
         else:
-            names = _names(question.answer.source)
+            stub, names = question.answer.source, _names(question.answer.source)
             defining = [cell for cell in cells if cell.is_code and names & _names(cell.source)]
+            attempts = [cell for cell in defining if cell.source != stub]
+            code = section.code
+            # The answer's own cell is gone or untouched, but another cell does its job.
+            if attempts and not section.superseded and all(x.source == stub for x in found):
+                found = attempts[-1:]
+                code = [x for x in code if x != stub]
+                code += [x.source for x in found if x.source not in code]
             found = found or defining[-1:]
             shown = found + [cell for cell in section.added if cell in defining]
             work.answers[label] = "\n\n".join(dict.fromkeys(cell.source for cell in shown))
-            work.code[label] = section.code + [
-                x.source for x in found if x.source not in section.code
-            ]
+            work.code[label] = code
             work.scratch[label] = section.scratch
         tagged = any(x.grade_id == question.answer.metadata.nbgrader.grade_id for x in found)
         missing = not found and not work.answers[label]
@@ -121,6 +128,7 @@ class _Section:
     code: list[str] = field(default_factory=list)  # the code in both of those, in order
     scratch: list[str] = field(default_factory=list)  # their code below the check
     checks: list[str] = field(default_factory=list)
+    in_question: str = ""  # what they typed into the question's own cell
     superseded: bool = False  # an earlier copy of the answer was left out
 
 
@@ -150,7 +158,7 @@ def _sections(cells: list[Cell], master: Master) -> dict[str, _Section]:
             below_check = False
         elif headings:
             label, below_check = headings[-1], False
-            sections[label].added.append(_added_lines(cell, own))
+            sections[label].in_question = _added_lines(cell, own)
         elif checked := _check_of(cell, master):
             label, below_check = checked, True
             sections[label].checks.append(cell.source)
@@ -180,8 +188,7 @@ def _names(code: str) -> set[str]:
     return {function or variable for function, variable in DEFINITION.findall(code)}
 
 
-def _added_lines(cell: Cell, own: set[str]) -> Cell:
-    """Keep what a student typed into the question's own cell."""
+def _added_lines(cell: Cell, own: set[str]) -> str:
     theirs = {line for source in own for line in source.splitlines()}
     lines = [x for x in cell.source.splitlines() if x not in theirs and not HEADING.match(x)]
-    return Cell(False, "\n".join(lines), "", "")
+    return "\n".join(lines).strip()

@@ -19,6 +19,7 @@ from lecture_cli.gradebook import Record, Result
 SHEET = "written.xlsx"
 WIDTHS = {"student": 20, "assignment": 15, "question": 11, "answer": 65, "mark": 8, "out_of": 9}
 WIDTHS |= {"comment": 28, "recheck": 16, "rubric": 90, "version": 11}
+TALLEST = 409  # Excel's limit for a row, in points
 IDENTITY = "student", "assignment", "question"
 CHANGED = "The answer changed after you marked it. Look again, then clear this cell."
 NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
@@ -109,6 +110,10 @@ class Sheet:
         if isinstance(cell.value, str):
             cell.data_type, cell.quotePrefix = "s", True  # text, even if it starts with "="
         cell.alignment = Alignment(vertical="top", wrap_text=True)
+        if column in ("answer", "rubric"):  # not every spreadsheet fits a row to its text
+            lines = sum(1 + len(line) // WIDTHS[column] for line in str(value).splitlines())
+            size = self.page.row_dimensions[row]
+            size.height = min(max(size.height or 0, 15 * (lines + 1)), TALLEST)
         if column in ("mark", "comment"):
             cell.fill = PatternFill("solid", fgColor="FFF8DC")
 
@@ -134,6 +139,6 @@ def _new_workbook() -> Workbook:
     page.title, page.freeze_panes = "Written answers", "B2"
     page.append(list(WIDTHS))
     for cell in page[1]:
-        cell.font = Font(bold=True)
+        cell.font = Font("Calibri", 11, bold=True)
         page.column_dimensions[cell.column_letter].width = WIDTHS[cell.value]
     return workbook

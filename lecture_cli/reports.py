@@ -1,22 +1,25 @@
 """Write the grades, the class summary and the feedback, from the records and the marks."""
 
 import io
+import re
 from collections import Counter, defaultdict
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
+from markupsafe import Markup, escape
 from matplotlib.figure import Figure
 
 from lecture_cli.files import write_csv, write_file
 from lecture_cli.gradebook import Gradebook, Record, Result
 from lecture_cli.marking import Sheet
-from lecture_utils.checks import RIGHT, WRONG
+from lecture_utils.checks import BLANK, RIGHT, WRONG
 
 GRADES = ["student", "assignment", "score", "max_score", "status", "note"]
 GRADES += ["written_score", "written_max_score", "total", "max_total"]
 QUESTIONS = ["student", "assignment", "question", "kind", "score", "max_score"]
 PAGES = Environment(loader=PackageLoader("lecture_cli"), autoescape=True, trim_blocks=True)
 PAGES.filters["number"] = "{:g}".format
+PAGES.filters["hint"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 def write_reports(book: Gradebook, sheet: Sheet) -> str:
@@ -84,6 +87,8 @@ def _advice(result: Result) -> str:
         return f"{RIGHT} Correct."
     if result.timed_out:
         return f"{WRONG} Your code ran out of time. Look for a loop that never ends."
+    if result.errors and result.verdict.startswith(BLANK):
+        return f"{WRONG} Your code stopped before it gave an answer."
     if result.verdict.startswith(RIGHT):
         return f"{WRONG} This passes the check in your notebook, but not on other inputs."
     return result.verdict or f"{WRONG} This did not pass the tests."

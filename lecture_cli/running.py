@@ -32,6 +32,8 @@ TIMEOUT = "CellTimeoutError"  # nbgrader's name for a cell that it had to interr
 PATIENCE = 120  # seconds for the kernel to start, and for each of the master's own cells
 QUIET = logging.Logger("quiet", logging.CRITICAL + 1)  # each fault is reported in the gradebook
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# Students leave `%pip install` in their notebooks, and it would change the instructor's packages.
+NO_INSTALLS = {"PIP_NO_INDEX": "1", "PIP_DRY_RUN": "1"}
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class _Runner(Execute):
             with (
                 self.setup_kernel(
                     cwd=str(folder),
-                    env=os.environ | ONE_THREAD | private,
+                    env=os.environ | ONE_THREAD | NO_INSTALLS | private,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                 ),
@@ -217,7 +219,8 @@ def _call(function: str, source: str) -> str:
 
 
 def _describe(error: NotebookNode) -> str:
-    return f"{error.ename}: {error.evalue}".partition("\n")[0][:200].rstrip(": ")
+    reason = re.sub(r"\(\d+\.py, line", "(line", error.evalue)  # IPython's name for the cell
+    return f"{error.ename}: {reason}".partition("\n")[0][:200].rstrip(": ")
 
 
 def _timed_out(cell: NotebookNode) -> bool:

@@ -207,6 +207,7 @@ def test_feedback_gives_hints_and_no_secrets(out):
     assert "not answered yet" in pages["blank"]
     assert "not on other inputs" in pages["constant"]
     assert "SyntaxError" in pages["syntax"]
+    assert "not answered yet" not in pages["syntax"]
     assert "&lt;b&gt;moves" in pages["right"]
     for student, page in pages.items():
         secrets = ["70123", "checks.require", "Rubric"]  # a hidden input, test and mark scheme

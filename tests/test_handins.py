@@ -52,6 +52,21 @@ def test_a_written_answer_in_a_new_cell_or_in_the_question_itself():
     assert work_in(below).answers["9.3"] == work_in(inside).answers["9.3"] == PROSE
 
 
+@pytest.mark.parametrize("place", ["question-9-1", "answer-9-1", "check-9-1"])
+def test_a_coded_answer_in_a_new_cell_beside_the_untouched_one(place):
+    notebook = solved()
+    cell(notebook, "answer-9-1").source = SMALL.questions[0].answer.source
+    insert_below(notebook, place, new_code_cell(DOUBLE))
+    work = work_in(notebook)
+    assert (work.code["9.1"], work.answers["9.1"]) == ([DOUBLE], DOUBLE)
+
+
+def test_a_question_reworded_since_the_release_stays_out_of_the_answer():
+    notebook = solved()
+    cell(notebook, "question-9-3").source = "## Question 9.3: Why?\n\nThe old wording."
+    assert work_in(notebook).answers["9.3"] == PROSE
+
+
 def test_the_last_copy_of_a_written_answer_counts():
     notebook = solved(prose="A draft.")
     notebook.cells.append(cell(solved(), "answer-9-3"))
