@@ -1,0 +1,113 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+import lecture_utils as lu
+
+COSINE = lu.example("cosine")
+X, GRID = COSINE.sample_x(20, seed=1), np.linspace(0, 5, 30)
+
+
+def test_noise_is_not_counted_as_bias():
+    problem = lu.RegressionProblem(lambda x: np.full(len(x), 5), noise_sd=2)
+    always_five = lu.per_level(lambda x, y, query, level: np.full(len(query), 5))
+    row = lu.bias_variance(problem, always_five, [1], n_train=10).loc[1]
+    assert (row.bias_squared, row.variance, row.noise) == (0, 0, 4)
+    assert 0 < abs(row.test_mse - 4) < 4 * row.test_mse_se  # measured, so not exactly 4
+
+
+@pytest.fixture(scope="module")
+def misses():
+    """Estimate − exact fixed-design value, and its standard error, in 200 simulations."""
+    ks = np.array([1, 4, 12])
+    average = lu.knn_regress(X, np.cos(X), GRID, ks)
+    exact = {"bias_squared": np.mean((average - np.cos(GRID)) ** 2, axis=1), "variance": 0.09 / ks}
+    exact["test_mse"] = exact["bias_squared"] + exact["variance"] + 0.09
+    runs = [
+        lu.bias_variance(COSINE, lu.knn_regress, ks, GRID, 50, s, x_train=X) for s in range(200)
+    ]
+    return {
+        name: np.array([[run[name] - value, run[f"{name}_se"]] for run in runs]).transpose(1, 0, 2)
+        for name, value in exact.items()
+    }
+
+
+@pytest.mark.parametrize("name", ["bias_squared", "variance", "test_mse"])
+def test_estimates_are_unbiased_and_standard_errors_cover(misses, name):
+    miss, se = misses[name]
+    assert (np.abs(miss.mean(axis=0)) < 3.5 * miss.std(axis=0) / np.sqrt(200)).all()
+    # With 25 groups, two standard errors should cover 94%, give or take 1.7% in 200 runs.
+    assert ((np.abs(miss) < 2 * se).mean(axis=0) > 0.89).all()
+    assert np.allclose(np.sqrt((se**2).mean(axis=0)), miss.std(axis=0), rtol=0.2, atol=0)
+
+
+def test_running_sums_equal_the_plain_formulas():
+    setup = {"x_test": GRID, "n_train": 20, "repeats": 61, "seed": 3}
+    fits = lu.refits(COSINE, lu.knn_regress, [1, 5], **setup)
+    table = lu.bias_variance(COSINE, lu.knn_regress, [1, 5], **setup)
+    variance = fits.var(axis=0, ddof=1).mean(axis=1)
+    plain_bias = np.mean((fits.mean(axis=0) - np.cos(GRID)) ** 2, axis=1)
+    assert np.allclose(table.variance, variance)
+    assert np.allclose(table.bias_squared, plain_bias - variance / 61)
+
+
+def test_large_outcomes_lose_no_accuracy():
+    raised = lu.RegressionProblem(lambda x: 1e9 + np.cos(x[:, 0]), high=5)
+    low, high = (lu.bias_variance(p, lu.knn_regress, [3], n_train=20) for p in (COSINE, raised))
+    pd.testing.assert_frame_equal(low, high, rtol=1e-4)
+
+
+def test_the_seed_alone_decides_the_numbers():
+    forest = lu.from_sklearn(RandomForestRegressor(2), "max_depth")
+
+    def run(**options):
+        return lu.bias_variance(COSINE, forest, [2, None], GRID, 7, n_train=20, **options)
+
+    assert run().index.tolist() == [2, None]
+    assert run().equals(run(n_jobs=2))
+    assert not run().equals(run(seed=1))
+
+
+def test_a_method_that_changes_its_input_spoils_nothing():
+    def vandal(x, y, query, levels):
+        fit = lu.knn_regress(x, y, query, levels)
+        x[:], query[:] = 0, 0
+        return fit
+
+    tables = [lu.bias_variance(COSINE, m, [2], GRID, x_train=X) for m in (vandal, lu.knn_regress)]
+    assert tables[0].equals(tables[1])
+
+
+def test_from_sklearn_sets_the_level_on_a_copy():
+    tree, y = DecisionTreeRegressor(), COSINE.sample_y(X)
+    fit = lu.from_sklearn(tree, "max_depth")(X, y, GRID, 2)
+    assert np.allclose(fit, DecisionTreeRegressor(max_depth=2).fit(X, y).predict(GRID[:, None]))
+    assert tree.max_depth is None
+    with pytest.raises(ValueError, match="no parameter 'depth'.*max_depth"):
+        lu.from_sklearn(tree, "depth")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"method": lambda x, y, q, ks: np.zeros(len(q))}, r"returned shape \(30,\).*per_level"),
+        ({"method": lambda x, y, q, ks: np.zeros((2, 1))}, r"must return \(2, 30\)"),
+        ({"method": lu.per_level(lambda x, y, q, k: q)}, r"returned shape \(30, 1\)"),
+        ({"method": lambda x, y, q, ks: np.full((2, 30), np.nan)}, "result has NaN"),
+        ({"method": DecisionTreeRegressor()}, "from_sklearn"),
+        ({"problem": lu.RegressionProblem(np.cos)}, r"f returned shape \(30, 1\)"),
+        ({"problem": lu.RegressionProblem(lambda x: 5)}, r"f returned shape \(\)"),
+        ({"problem": lu.example("mixture")}, "needs a RegressionProblem"),
+        ({"x_test": np.ones((3, 2))}, "x_test has 2 feature"),
+        ({"x_train": X}, "exactly one of n_train"),
+        ({"n_train": None}, "exactly one of n_train"),
+        ({"repeats": 1}, "repeats = 1"),
+        ({"n_jobs": 0}, "n_jobs = 0"),
+    ],
+)
+def test_bad_input_is_named(change, message):
+    good = {"problem": COSINE, "method": lu.knn_regress, "levels": [1, 2], "x_test": GRID}
+    with pytest.raises(ValueError, match=message):
+        lu.bias_variance(**good | {"n_train": 9} | change)

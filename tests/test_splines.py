@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from scipy.interpolate import CubicSpline, make_smoothing_spline
+
+import lecture_utils as lu
+
+X, Y = lu.example("curved").sample(40, seed=0)
+X = X[:, 0]
+
+
+@pytest.mark.parametrize("penalty", [0.001, 0.3, 100])
+def test_agrees_with_scipy_on_repeated_unsorted_x(penalty):
+    x = X.round(0)
+    knots, place, counts = np.unique(x, return_inverse=True, return_counts=True)
+
+    def scipy_fit(y):
+        return make_smoothing_spline(knots, np.bincount(place, y) / counts, counts, penalty)
+
+    df = sum(scipy_fit(unit)(x[i]) for i, unit in enumerate(np.eye(len(x))))
+    grid = np.linspace(x.min(), x.max(), 77)
+    assert np.allclose(lu.smoothing_spline(x, Y, grid, float(df)), scipy_fit(Y)(grid))
+
+
+@pytest.mark.parametrize("df", [2, 3.7, 15, 39])
+def test_df_is_the_trace_of_the_smoother(df):
+    smoother = [lu.smoothing_spline(X, unit, X, df) for unit in np.eye(len(X))]
+    assert np.trace(smoother) == pytest.approx(df)
+
+
+def test_the_ends_of_the_range_are_a_line_and_an_interpolant():
+    x, grid = np.linspace(0, 10, 40), np.linspace(0, 10, 99)
+    line, rough = lu.smoothing_spline(x, Y, grid, [2, 40])
+    assert np.allclose(line, np.polyval(np.polyfit(x, Y, 1), grid))
+    assert np.allclose(rough, CubicSpline(x, Y, bc_type="natural")(grid))
+
+
+def test_linear_beyond_the_data():
+    for edge, step in [(X.min(), -1), (X.max(), 1)]:
+        inside, at, far = lu.smoothing_spline(X, Y, edge + step * np.array([-1e-5, 0, 50]), 9)
+        assert (far - at) / 50 == pytest.approx((at - inside) / 1e-5, rel=1e-4)
+
+
+def test_an_offset_changes_nothing():
+    x = (X * 64).round()
+    shifted = lu.smoothing_spline(x + 1.7e9, Y, x + 1.7e9, 6)
+    assert np.allclose(shifted, lu.smoothing_spline(x, Y, x, 6))
+
+
+@pytest.mark.parametrize(
+    ("x", "df", "message"),
+    [
+        ([0, 1, 1, 2], 1.9, "df = 1.9 .* from 2 to 3"),
+        ([0, 1, 1, 2], 4, "distinct x values"),
+        ([0, 1, 1, 2], np.nan, "df = nan"),
+        ([1, 1, 1, 1], 2, "two distinct x values"),
+        (np.eye(4), 2, "exactly one"),
+    ],
+)
+def test_bad_input_is_named(x, df, message):
+    with pytest.raises(ValueError, match=message):
+        lu.smoothing_spline(x, [1, 2, 3, 4], x, df)

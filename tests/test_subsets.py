@@ -1,0 +1,39 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import lecture_utils as lu
+
+
+def by_enumeration(x, y, query, size):
+    fits = []
+    for subset in combinations(range(x.shape[1]), size):
+        train, test = (np.column_stack([np.ones(len(a)), a[:, subset]]) for a in (x, query))
+        slopes = np.linalg.lstsq(train, y)[0]
+        fits.append((np.sum((train @ slopes - y) ** 2), test @ slopes))
+    return min(fits, key=lambda fit: fit[0])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_agrees_with_enumeration(seed):
+    rng = np.random.default_rng(seed)
+    x, query = rng.normal(size=(2, 25, 7)) @ rng.normal(size=(7, 7))  # correlated, to fool greed
+    y = x @ rng.normal(size=7) + rng.normal(size=25)
+    expected = [by_enumeration(x, y, query, size)[1] for size in range(8)]
+    assert np.allclose(lu.best_subset(x, y, query, range(8)), expected)
+
+
+@pytest.mark.parametrize("n", [5, 30])
+def test_collinear_and_constant_columns_add_nothing(n):
+    a, b, c, y = np.random.default_rng(0).normal(size=(4, n))
+    x = np.column_stack([np.full(n, 0.1), a, 2 * a, b, a - b, c])
+    residual_sums = np.sum((lu.best_subset(x, y, x, range(7)) - y) ** 2, axis=1)
+    assert np.allclose(residual_sums, [by_enumeration(x, y, x, size)[0] for size in range(7)])
+
+
+def test_limits_are_named():
+    with pytest.raises(ValueError, match="limit is 22 features"):
+        lu.best_subset(np.eye(23), np.ones(23), np.eye(23), 1)
+    with pytest.raises(ValueError, match="size = 4 .* from 0 to 3"):
+        lu.best_subset(np.eye(3), np.ones(3), np.eye(3), 4)
