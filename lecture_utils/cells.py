@@ -1,6 +1,7 @@
 """Turning a file's cells into columns of numbers or of text, without guessing."""
 
 import re
+from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -22,6 +23,7 @@ NUMBER = {
     for mark, group in [".,", ",."]
 }
 CODE = re.compile(r"0\d+|\d{19,}")  # as numbers, these would lose zeros or digits
+MEASURE = re.compile(r"([-+−\d.,'’ ]*\d)( [^\W\d]\D*| ?[a-zµ°]\D*)")  # 39.1 mm or 20°C, not 7B
 
 
 def is_number(cell: Cell) -> bool:
@@ -61,13 +63,15 @@ def as_columns(
     for name, cells in columns.items():
         blank = {"", *missing} if name in text else MISSING | set(missing)
         table[name] = [None if str(cell) in blank else str(cell) for cell in cells]
+        if name in text:
+            continue
         present = [
             cell if word and word.lower() not in MISSING_NUMBER else ""
             for cell, word in zip(cells, table[name])
         ]
-        if name not in text and _is_numeric(present):
+        if _is_numeric(present) or _is_numeric(present := _without_unit(present)):
             numeric[name] = present
-        elif name not in text and {word.lower() for word in table[name] if word} <= {*TRUTH}:
+        elif {word.lower() for word in table[name] if word} <= {*TRUTH}:
             table[name] = [word and TRUTH[word.lower()] for word in table[name]]
 
     evidence = {name: _marks(cells) for name, cells in numeric.items()}
@@ -90,6 +94,16 @@ def _is_numeric(cells: list[Cell]) -> bool:
     if not present or (codes and all(str(cell).isalnum() for cell in present)):
         return False
     return len(words) <= len(present) * (0.5 if len(set(words)) <= 5 else 0.1)
+
+
+def _without_unit(cells: list[Cell]) -> list[Cell]:
+    """Take off a unit that nearly every cell has. A cell with another unit is then a stray."""
+    found = [MEASURE.fullmatch(str(cell)) for cell in cells]
+    units = Counter(match[2].strip() for match in found if match)
+    for unit, count in units.most_common(1):
+        if count >= 0.9 * (len(cells) - cells.count("")):
+            return [m[1] if m and m[2].strip() == unit else cell for m, cell in zip(found, cells)]
+    return cells
 
 
 def _marks(cells: list[Cell]) -> str:

@@ -1,6 +1,7 @@
 """Choosing a table's usable rows and columns, and saying what was left out."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -106,7 +107,8 @@ def _near_twins(column: pd.Series) -> str:
     """Name two categories that are probably one, typed in two ways."""
     seen: dict[str, str] = {}
     for word in map(str, column.unique()):
-        if (other := seen.setdefault(word.casefold().strip(" ."), word)) != word:
+        plain = unicodedata.normalize("NFKC", word).casefold().strip(" .")
+        if (other := seen.setdefault(plain, word)) != word:
             return f"{other!r} and {word!r}"
     return ""
 

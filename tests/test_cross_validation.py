@@ -139,6 +139,13 @@ def test_concerns(name, values, expected):
     assert expected in found and bool(found) == bool(expected)
 
 
+@pytest.mark.parametrize("twin", ["p.", "ｐ"])
+def test_points_out_a_category_typed_in_two_ways(table, twin, capsys):
+    table.loc[59, "group"] = twin
+    lu.cross_validate(table, "y", levels=1)
+    assert f"'p' and {twin!r} count as different" in capsys.readouterr().out
+
+
 def test_task_is_inferred_and_can_be_overridden(table):
     assert infer_task(pd.Series([0.5, 1.5] * 30)) == "regression"
     table["y"] = [1, 2, 3] * 20

@@ -36,6 +36,7 @@ SAME = {
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "R's write.csv": '"",site,length,mass\n"1",Île,39.1,3750\n"2",Cap,NA,14500\n"4",Cap,-0.5,950',
     "R's write.table": "site,length,mass\n1,Île,39.1,3750\n2,Cap,NA,14500\n3,Cap,-0.5,950",
+    "units": "site,length,mass\nÎle,39.1 mm,3750g\nCap,,14500 g\nCap,-0.5 mm,950g\n",
     "typeset minus": CLEAN.replace("-", "−"),
 }
 BLANKS = ["NA", "n/a", "NaN", "null", "None", "?", ".", "-", "#N/A"]
@@ -122,6 +123,7 @@ def test_an_open_question_names_the_argument_that_settles_it(content, message, o
         ("a;b\nx;1.5\ny;2,5\nz;3.5\n", "Line 3 has '2,5'"),
         ("a,b\nx,$1\ny,€2\n", "Line 3 has '€2'"),
         ("a,b\nx,10%\ny,20\n", "Line 3 has '20'"),
+        ("a,b\n" + "x,15 mm\n" * 9 + "y,2 cm\n", "Line 11 has '2 cm'"),
         ("a,b\nmm,g\n1,2\n3,4\n", "Line 2 has 'mm'"),
     ],
 )
@@ -146,6 +148,13 @@ def test_values_keep_their_meaning():
         "note": ["=1+1", "two\nlines"],
     }
     assert list(read("country,n\nNA,1\nZA,2\n", text="country").country) == ["NA", "ZA"]
+
+
+@pytest.mark.parametrize(
+    "labels", [["7B", "8B"], ["1st", "2nd"], ["9 am", "2 pm"], ["1-2 h", "3-4 h"]]
+)
+def test_labels_that_begin_with_a_digit_stay_labels(labels):
+    assert list(read("a,b\n1,{}\n2,{}\n".format(*labels)).b) == labels
 
 
 def test_title_with_a_comma_above_a_table_of_words():
