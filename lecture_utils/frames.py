@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable
 from typing import Any
 
-from matplotlib.artist import Artist, setp
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -60,9 +60,9 @@ class Frames:
             for ax in self.fig.axes:
                 ax.autoscale(False)
         if self._view() != self.backdrop_view:
-            setp(moving, visible=False)
+            for artist in moving:
+                artist.set_animated(True)  # which a full redraw leaves out
             self.canvas.draw()
-            setp(moving, visible=True)
             self.backdrop = self.canvas.copy_from_bbox(self.fig.bbox)
             self.backdrop_view = self._view()
         self.canvas.restore_region(self.backdrop)

@@ -162,7 +162,7 @@ def plot_boundary(
     ax: Axes, grid: Array, predicted: Array, label: str, dashed: bool = False
 ) -> None:
     """Outline where the predicted class changes over a `pixel_grid`. Dashes mark the truth."""
-    pieces = [np.empty((0, 2))]
+    pieces: list[Any] = [np.empty((0, 2))]
     for name in np.unique(predicted)[1:]:
         x1, x2, inside = _on_grid(grid, predicted == name)
         if dashed:  # a true boundary is smooth, and the pixels' staircase would break up its dashes
@@ -171,8 +171,8 @@ def plot_boundary(
         inside = np.ma.array(inside, mask=_on_grid(grid, predicted > name)[2])
         for piece in contour_generator(x1, x2, inside).lines(0.5):
             pieces += [piece, np.full((1, 2), np.nan)]
-    style = STYLE["truth"] if dashed else _line(label, INK, "-", 1)
-    ax.plot(*np.vstack(pieces).T, **style | {"label": label})
+    style = _line(label, INK, "--", 1.6) if dashed else _line(label, INK, "-", 1)
+    ax.plot(*np.vstack(pieces).T, **style)
 
 
 def _on_grid(grid: Array, values: Array) -> tuple[Array, Array, Array]:

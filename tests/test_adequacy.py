@@ -133,4 +133,5 @@ def test_boosting_converges_on_the_ellipse(degrees, depth, limit, seed):
 @seeds
 def test_boosting_overtrains_on_a_sample(seed):
     errors = boosted_errors(45, 2, seed, sample=True)
-    assert errors[999] > errors[14] + 0.02
+    # The best number of trees depends on the sample, so compare with the best of the first 100.
+    assert errors[500:].min() > errors[:100].min()

@@ -7,10 +7,20 @@ import pytest
 
 import lecture_utils as lu
 
-NUMERICS = """
-    knn_regress smoothing_spline best_subset from_sklearn example bias_variance error_rates
-    adequacy_stability neighbor_mean_variance cross_validate read_table load_dataset
-""".split()
+NUMERICS = [
+    "knn_regress",
+    "smoothing_spline",
+    "best_subset",
+    "from_sklearn",
+    "example",
+    "bias_variance",
+    "error_rates",
+    "adequacy_stability",
+    "neighbor_mean_variance",
+    "cross_validate",
+    "read_table",
+    "load_dataset",
+]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,167 @@
+"""Drive chapters in a real JupyterLab under Chromium, for tests, benchmarks and the animation.
+
+The server listens on 127.0.0.1 only, with a random token and throw-away settings. It serves copies,
+since JupyterLab saves what it opens.
+"""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import ElementHandle, Page, sync_playwright
+
+CHAPTERS = sorted((Path(__file__).resolve().parents[1] / "notebooks").glob("*.ipynb"))
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
+KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+
+# Times the next key press by the page's own clock. A picture counts as shown at the first
+# animation frame after it is decoded.
+WATCH = """cell => {
+  const old = cell.querySelector('.jp-OutputArea img').src;
+  cell.elapsed = new Promise((resolve, reject) => {
+    let pressed;
+    cell.addEventListener('keydown', e => pressed = e.timeStamp, {capture: true, once: true});
+    cell.addEventListener('load', function loaded({target}) {
+      if (target.tagName !== 'IMG' || target.src === old) return;
+      cell.removeEventListener('load', loaded, true);
+      target.decode().then(() => requestAnimationFrame(() => resolve(performance.now() - pressed)));
+    }, true);
+    setTimeout(() => reject(Error('The picture did not change.')), 30000);
+  });
+}"""
+
+
+class Slider:
+    """One slider, and the picture in its cell."""
+
+    def __init__(self, page: Page, widget: ElementHandle) -> None:
+        # Handles, not locators: resolving a locator would take time from the page being timed.
+        self.page, self.widget = page, widget
+        self.cell = widget.evaluate_handle("widget => widget.closest('.jp-Cell')")
+        (self.handle,) = widget.query_selector_all(".noUi-handle")
+        self.label: str = widget.eval_on_selector(".widget-label", "label => label.textContent")
+
+    def picture(self, attribute: str) -> str:
+        return self.cell.evaluate(
+            "(cell, name) => cell.querySelector('.jp-OutputArea img')[name]", attribute
+        )
+
+    def room(self) -> tuple[int, int]:
+        """Return how many steps there are to the left, and to the right."""
+        return self.widget.eval_on_selector(
+            ".noUi-target",
+            """({noUiSlider: slider}) => {
+              const {range, step} = slider.options, now = Number(slider.get());
+              return [now - range.min, range.max - now].map(gap => Math.round(gap / step));
+            }""",
+        )
+
+    def focus(self) -> None:
+        self.page.bring_to_front()
+        self.widget.evaluate("widget => widget.scrollIntoView({block: 'start'})")
+        self.page.wait_for_timeout(400)
+
+    def press(self, key: str = "ArrowRight") -> float:
+        """Press a key on the slider, and return the milliseconds until a new picture shows."""
+        self.handle.focus()
+        self.cell.evaluate(WATCH)
+        self.page.keyboard.press(key)
+        elapsed = self.cell.evaluate("cell => cell.elapsed")
+        self.page.wait_for_timeout(150)  # so that the next press finds the kernel and page at rest
+        return elapsed
+
+
+def run_all(page: Page) -> None:
+    command(page, "notebook:run-all-cells")
+    page.wait_for_timeout(1500)  # a widget appears a moment after its cell has finished
+
+
+def command(page: Page, name: str) -> None:
+    page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
+
+
+def sliders(page: Page) -> list[list[Slider]]:
+    """Return the sliders of each cell that has any."""
+    cells = [
+        cell.query_selector_all(".widget-slider") for cell in page.query_selector_all(".jp-Cell")
+    ]
+    return [[Slider(page, widget) for widget in widgets] for widgets in cells if widgets]
+
+
+def close(page: Page) -> None:
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    page.close()
+
+
+@contextmanager
+def jupyterlab(notebooks: Iterable[Path], dark: bool = False) -> Iterator[Callable[[str], Page]]:
+    """Serve copies of `notebooks`, and yield a function that opens one by name, at laptop width."""
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        home, token = Path(folder), secrets.token_hex()
+        (home / "course").mkdir()
+        for notebook in notebooks:
+            shutil.copy(notebook, home / "course")
+        _write_settings(home, dark)
+        with (
+            _server(home, token) as url,
+            playwright.chromium.launch(executable_path=CHROMIUM) as browser,
+        ):
+
+            def open_notebook(name: str) -> Page:
+                page = browser.new_page(viewport={"width": 1366, "height": 768})
+                page.goto(f"{url}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={token}")
+                page.wait_for_function(f"{KERNEL}?.status === 'idle'", timeout=90_000, polling=200)
+                page.evaluate("jupyterapp.shell.collapseLeft()")
+                return page
+
+            yield open_notebook
+
+
+def _write_settings(home: Path, dark: bool) -> None:
+    folder = home / "lab/user-settings/@jupyterlab/apputils-extension"
+    folder.mkdir(parents=True)
+    settings: dict[str, dict] = {
+        "notification": {"fetchNews": "false", "checkForUpdates": False},
+        "themes": {"theme": f"JupyterLab {'Dark' if dark else 'Light'}"},
+    }
+    for name, values in settings.items():
+        (folder / f"{name}.jupyterlab-settings").write_text(json.dumps(values))
+
+
+@contextmanager
+def _server(home: Path, token: str) -> Iterator[str]:
+    folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+    environment = os.environ | dict.fromkeys(folders, str(home)) | {"JUPYTER_TOKEN": token}
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--port=0",
+        "--log-level=ERROR",
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options], cwd=home / "course", env=environment
+    )
+    try:
+        deadline = time.monotonic() + 120
+        # Jupyter writes this page after the file that gives its address.
+        while not list(home.glob("jpserver-*-open.html")):
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("JupyterLab did not start.")
+            time.sleep(0.1)
+        (info,) = home.glob("jpserver-*.json")
+        yield json.loads(info.read_text())["url"]
+    finally:
+        server.terminate()
+        server.wait(60)
