@@ -39,7 +39,8 @@ def cross_validate(
     is leave-one-out. The columns are `train_mse` and `test_mse` (for classes, `train_error` and
     `test_error`), each with its `_se`; the `baseline` error of ignoring the features; and
     `within_one_se` of the best level. With `return_predictions`, a second DataFrame follows:
-    each row's held-out prediction at each level.
+    each row's held-out prediction at each level. The training error is measured on at most
+    2,000 of each fold's training rows.
     """
     task = task or next((name for name, knn in KNN.items() if method is knn), None)
     data = prepare(table, target, features, task)
@@ -65,16 +66,18 @@ def run_folds(
     levels = _levels(method, levels, len(order) - max(map(len, tests)))
 
     train_errors, test_errors, baselines, predictions = [], [], [], []
-    for test in tests if progress is None else progress(tests, total=len(tests)):
+    for fold, test in enumerate(tests if progress is None else progress(tests, total=len(tests))):
         train = order[~np.isin(order, test)]
         x_train, x_test = _coded(data.x.iloc[train], data.x.iloc[test])
         y_train, y_test = data.y[train], data.y[test]
+        # Each fold scores its own stretch of rows, so that the luck of one sample averages out.
+        scored = np.roll(np.arange(len(train)), -fold * TRAINING_SAMPLE)[:TRAINING_SAMPLE]
         # One call for held-out and training rows alike, so one search serves every level.
-        query = np.vstack([x_test, x_train[:TRAINING_SAMPLE]])
+        query = np.vstack([x_test, x_train[scored]])
         fit = predict(method, x_train, y_train, query, levels)
         _check_predictions(fit, data)
         new, seen = np.split(fit, [len(test)], axis=1)
-        train_errors.append(_error(seen, y_train[:TRAINING_SAMPLE], data.task))
+        train_errors.append(_error(seen, y_train[scored], data.task))
         test_errors.append(_error(new, y_test, data.task))
         baselines.append(_error(_best_constant(y_train, data.task), y_test, data.task))
         predictions.append(new.copy())

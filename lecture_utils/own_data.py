@@ -11,7 +11,7 @@ import ipywidgets as widgets
 import pandas as pd
 
 from .columns import TASKS, concern, infer_task, prepare
-from .cross_validation import LARGEST_K, run_folds
+from .cross_validation import LARGEST_K, TRAINING_SAMPLE, run_folds
 from .datasets import DATASETS, load_dataset
 from .explorers import Explorer
 from .inputs import as_count
@@ -54,7 +54,7 @@ class TableForm:
         self.task = widgets.Dropdown(description="Task")
         self.folds = widgets.IntText(10, description="Folds")
         self.largest_k = widgets.IntText(LARGEST_K, description="Largest K")
-        self.features = widgets.SelectMultiple(description="Features", rows=7)
+        self.features = widgets.SelectMultiple(description="Features", rows=10)
         self.features.layout.width = "460px"
         self.button = widgets.Button(description="Cross-validate", button_style="primary")
         self.bar = widgets.IntProgress(description="Working", layout={"visibility": "hidden"})
@@ -111,7 +111,7 @@ class TableForm:
     def _load(self) -> None:
         # Emptied first, so that a file which fails cannot leave the last table in its place.
         self.table, self.concerns = pd.DataFrame(), {}
-        self.target.options = self.features.options = []
+        self.target.options = self.task.options = self.features.options = []
         self.button.disabled = True
         if self.source is None:
             return
@@ -163,7 +163,9 @@ class TableForm:
         self._say(notes)
         errors, held_out = run_folds(data, None, ks, self.folds.value, 0, self._progress)
         if errors.within_one_se.iloc[-1]:
-            notes.append("The largest K tried is within one standard error of the best: try more.")
+            notes.append(f"K = {ks[-1]} is within one standard error of the best. Raise Largest K.")
+        if len(data.y) * (1 - 1 / self.folds.value) > TRAINING_SAMPLE:
+            notes.append(f"Training error is measured on {TRAINING_SAMPLE:,} rows in each fold.")
         explorer = table_explorer(data, self.target.value, errors, held_out)
         self._say(notes)
         if self.explorer is not None:

@@ -89,6 +89,18 @@ def test_each_fold_is_one_stratified_call_scaled_by_its_training_rows(table):
     assert errors.baseline[1] == pytest.approx(5 / 60)
 
 
+def test_folds_score_different_samples_of_a_long_tables_training_rows():
+    rows = pd.DataFrame({"x": np.random.default_rng(0).random(10_000), "y": np.arange(10_000.0)})
+    scored = set()
+
+    def spy(x_train, y_train, x_query, levels):
+        scored.update(y_train[np.isin(x_train[:, 0], x_query)])
+        return lu.knn_regress(x_train, y_train, x_query, levels)
+
+    assert lu.cross_validate(rows, "y", "x", spy, [1]).train_mse[1] == 0
+    assert len(scored) > 9000
+
+
 def test_any_method_and_predictions_by_the_tables_own_index():
     penguins = lu.load_dataset("penguins")
     tree = lu.from_sklearn(DecisionTreeClassifier(), "max_depth")

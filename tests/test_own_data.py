@@ -64,6 +64,7 @@ def test_a_picture_never_outlives_its_settings(form):
     assert has_picture(form) and "Regression (as asked)" in message(form)
     form.path.value = "absent.csv"
     assert not has_picture(form) and form.button.disabled and "absent.csv" in message(form)
+    assert not form.task.options
     form.bundled.value = "penguins"
     assert form.run() and form.path.value == ""
 
@@ -95,6 +96,15 @@ def test_limits_are_messages_in_the_form(form):
     form.task.value = "classification"
     assert form.run() is None and "Choose regression" in message(form)
     assert not form.button.disabled
+
+
+def test_says_when_the_training_error_comes_from_a_sample():
+    x = np.random.default_rng(0).normal(size=(2300, 2))
+    form = TableForm(pd.DataFrame(x))
+    form.largest_k.value = 3
+    assert form.run() and "measured on 2,000 rows" in message(form)
+    form.folds.value = 2
+    assert form.run() and "measured on" not in message(form)
 
 
 def test_names_and_labels_stay_text():
