@@ -20,7 +20,7 @@ NUMBER = {
         rf"[-+−]?(([1-9]\d{{0,2}}([{group} '’\u202f]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)"
         r"([eE][-+]?\d+)?"
     )
-    for mark, group in [".,", ",."]
+    for mark, group in [(".", ","), (",", ".")]
 }
 CODE = re.compile(r"0\d+|\d{19,}")  # as numbers, these would lose zeros or digits
 MEASURE = re.compile(r"([-+−\d.,'’ ]*\d)( [^\W\d]\D*| ?[a-zµ°]\D*)")  # 39.1 mm or 20°C, not 7B

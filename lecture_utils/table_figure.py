@@ -60,10 +60,10 @@ def _scatter(ax: Axes, y: Array, held_out: Array) -> Callable[[int], None]:
         ax.set_title(f"{len(rows):,} of the held-out predictions")
     ends = [y.min(), y.max()]
     ax.plot(ends, ends, **STYLE["truth"] | {"label": "perfect prediction", "linewidth": 1})
-    dots = {"color": STYLE["fit"]["color"], "markersize": 4, "markeredgewidth": 0, "alpha": 0.7}
+    color = STYLE["fit"]["color"]
 
     def draw(level: int) -> None:
-        ax.plot(held_out[level, rows], y[rows], "o", **dots)
+        ax.plot(held_out[level, rows], y[rows], "o", color=color, ms=4, mew=0, alpha=0.7)
 
     return draw
 
