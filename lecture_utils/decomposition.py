@@ -77,7 +77,7 @@ def bias_variance(
 def _pool(sizes: Array, errors: Array, scatter: Array) -> tuple[Array, Array, Array, Array]:
     """Combine the groups into squared bias, variance and the standard error of each."""
     repeats, n_points = sizes.sum(), errors.shape[-1]
-    bias = np.tensordot(sizes / repeats, errors, axes=1)
+    bias = np.einsum("g,glp->lp", sizes / repeats, errors)
     offsets = np.subtract(errors, bias, out=errors)  # (groups, levels, points)
     size, apart = sizes[:, None], _mean_square(offsets)
     all_scatter = (scatter + size * apart).sum(axis=0)

@@ -1,20 +1,23 @@
 """The fast Euclidean neighbour search. It returns exactly what `knn.plain_search` does.
 
-A first look finds the k + 1 nearest rows from rounded squared distances. Where any two of
+A first look finds the k + 1 nearest rows from rounded distances. Where any two of
 those are too close for the rounding to tell apart, a second look redoes that query with exact
 distances. Nothing else in the package depends on how this is done, so a first reading can skip it.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from .inputs import Array
 
 EPSILON = np.finfo(float).eps
+TINY = 1e-280  # squares below this are close to underflow, and are left to the second look
 TREE_MAX_FEATURES = 8  # with more, a k-d tree visits most of its leaves anyway
 TREE_MIN_ROWS, HEAP_MIN_ROWS = 400, 4000  # with fewer, sorting every distance is quicker
 MIN_QUERIES = 32  # with fewer, setting up a tree or threads costs more than it saves
+SHORT_KEY_MAX_ROWS = 256  # with more, a 32-bit key has too few bits left for the distance
 BLOCK = 2**15  # distances sorted at a time: few enough to stay in the processor's cache
 
 
@@ -25,14 +28,13 @@ def fast_search(train: Array, query: Array, k: int) -> Array:
     if few_wanted and n >= TREE_MIN_ROWS and d <= TREE_MAX_FEATURES:
         return _tree_search(train, query, k)
 
-    # |q - t|² = |q|² - 2 q·t + |t|² is quick, but its rounding grows with |q|², so centre first.
-    center = train.mean(axis=0)
-    t, q = train - center, query - center
-    first_look = _heap_look if few_wanted and n >= HEAP_MIN_ROWS else _sorted_look
-    squared, rows = first_look(t, q, min(k + 1, n))
-    # The first term bounds the rounding in the dot products, the second the bits lost to packing.
-    slack = EPSILON * (32 * (d + 4) + 8 * n) * (_squared_norms(q) + squared[-1])
-    doubtful = _near_ties(squared, slack)
+    if d == 1:
+        rows, doubtful = _line_look(train[:, 0], query[:, 0], min(k + 1, n))
+    else:
+        # |q|² - 2 q·t + |t|² is quick, but its rounding grows with |q|², so centre first.
+        center = train.mean(axis=0)
+        first_look = _heap_look if few_wanted and n >= HEAP_MIN_ROWS else _sorted_look
+        rows, doubtful = first_look(train - center, query - center, min(k + 1, n))
     step = max(1, 32 * BLOCK // n)
     for start in range(0, len(doubtful), step):
         block = doubtful[start : start + step]
@@ -40,31 +42,62 @@ def fast_search(train: Array, query: Array, k: int) -> Array:
     return rows[:k].T
 
 
-def _sorted_look(t: Array, q: Array, k: int) -> tuple[Array, Array]:
-    """Sort keys that hold a distance in their high bits and its row number in the low ones.
+class _Keys:
+    """Integers that hold a distance in their high bits, and one of n positions in the low ones.
 
-    NumPy sorts plain integers several times faster than it finds their order with `argsort`, and
-    positive floats sort as their bits do. Both results have shape (k, queries).
+    NumPy sorts integers several times faster than `argsort` finds their order, and short ones
+    fastest. Distances must be scaled to lie below `top`.
     """
-    n = len(t)
-    low_bits = (1 << (n - 1).bit_length()) - 1
-    # Rounding can leave a zero slightly negative, so the mask clears the sign bit too.
-    high_bits = np.iinfo(np.int64).max - low_bits
-    left = np.column_stack([q, _squared_norms(q), np.ones(len(q))])
-    right = np.vstack([-2 * t.T, np.ones(n), _squared_norms(t)])
-    row_numbers = np.arange(n)
-    nearest = np.empty((k, len(q)), dtype=np.int64)
-    step = max(16, BLOCK // n)
-    for start in range(0, len(q), step):
-        keys = (left[start : start + step] @ right).view(np.int64)
-        keys &= high_bits
-        keys |= row_numbers
-        if 8 * k < n:
+
+    def __init__(self, n: int) -> None:
+        self.short = n <= SHORT_KEY_MAX_ROWS
+        self.top = 0.999 * 2.0 ** (31 if self.short else 62)
+        self.positions = np.arange(n, dtype=np.int32 if self.short else np.int64)
+        self.mask = (1 << (n - 1).bit_length()) - 1
+
+    def smallest(self, distances: Array, k: int) -> Array:
+        """Return each row's k smallest keys, in order, as a column."""
+        keys = distances.astype(self.positions.dtype)
+        keys &= ~self.mask
+        keys |= self.positions
+        if 8 * k < len(self.positions) and not self.short:
             keys.partition(k - 1)
             keys = keys[:, :k]
         keys.sort()
-        nearest[:, start : start + step] = keys[:, :k].T
-    return nearest.view(float), nearest & low_bits
+        return keys[:, :k].T.copy()
+
+    def unpack(self, keys: Array, rounding: float) -> tuple[Array, Array]:
+        """Return the positions, and the columns in doubt. `rounding` is a share of `top`."""
+        slack = 2 * self.mask + 4 + int(rounding * self.top)
+        return (keys & self.mask).astype(int, copy=False), _near_ties(keys, slack)
+
+
+def _line_look(t: Array, q: Array, k: int) -> tuple[Array, Array]:
+    """On a line the k nearest points are a run, which moves on when q passes its midpoint.
+
+    Like the other looks, it returns rows of shape (k, queries), and the queries that are in doubt.
+    """
+    order, keys = np.argsort(t), _Keys(k)
+    line = t[order]
+    starts = np.searchsorted((line[:-k] + line[k:]) / 2, q)
+    distances = np.abs(sliding_window_view(line, k)[starts] - q[:, None])
+    # The second term makes one unit of a key coarser than the rounding in those midpoints.
+    largest = np.maximum(distances[:, 0], distances[:, -1]) + 2 * keys.top * EPSILON * np.abs(q)
+    distances *= keys.top / (largest[:, None] + TINY**0.5)
+    positions, doubtful = keys.unpack(keys.smallest(distances, k), 8 * EPSILON)
+    return order[starts + positions], doubtful
+
+
+def _sorted_look(t: Array, q: Array, k: int) -> tuple[Array, Array]:
+    """Sort every squared distance, all of which come from one matrix product."""
+    (n, d), t_norms, q_norms = t.shape, _squared_norms(t), _squared_norms(q)
+    keys = _Keys(n)
+    largest = (np.sqrt(q_norms) + np.sqrt(t_norms.max())) ** 2
+    left = (np.vstack([q.T, q_norms, np.ones(len(q))]) * (keys.top / (largest + TINY))).T
+    right = np.vstack([-2 * t.T, np.ones(n), t_norms])
+    step = max(16, BLOCK // n)
+    blocks = [keys.smallest(left[i : i + step] @ right, k) for i in range(0, len(q), step)]
+    return keys.unpack(np.hstack(blocks), _rounding(d))
 
 
 def _heap_look(t: Array, q: Array, k: int) -> tuple[Array, Array]:
@@ -73,7 +106,13 @@ def _heap_look(t: Array, q: Array, k: int) -> tuple[Array, Array]:
 
     search = NearestNeighbors(n_neighbors=k, algorithm="brute", metric="sqeuclidean")
     squared, rows = search.fit(t).kneighbors(q)
-    return squared.T, rows.T
+    slack = _rounding(t.shape[1]) * (_squared_norms(q) + squared[:, -1] + TINY)
+    return rows.T, _near_ties(squared.T, slack)
+
+
+def _rounding(n_features: int) -> float:
+    """Bound the rounding in a squared distance from dot products, relative to the norms² used."""
+    return 32 * (n_features + 4) * EPSILON
 
 
 def _tree_search(train: Array, query: Array, k: int) -> Array:
@@ -91,6 +130,8 @@ def _tree_search(train: Array, query: Array, k: int) -> Array:
 def _second_look(train: Array, query: Array, k: int) -> Array:
     """Sort exact distances, but only those that are no larger than each query's k-th."""
     distances = cdist(query, train)
+    if distances.size < BLOCK // 8:  # so few that picking some out would cost more than it saves
+        return np.argsort(distances, kind="stable")[:, :k]
     kth = np.partition(distances, k - 1)[:, k - 1 : k]
     queries, rows = np.divmod(np.flatnonzero(distances <= kth), len(train))
     order = np.lexsort((distances[queries, rows], queries))  # stable, so earlier rows stay first
@@ -98,9 +139,9 @@ def _second_look(train: Array, query: Array, k: int) -> Array:
     return rows[order][starts[:, None] + np.arange(k)]
 
 
-def _near_ties(ascending: Array, slack: Array) -> Array:
+def _near_ties(ascending: Array, slack: Array | int) -> Array:
     """Return the columns in which two successive values are within `slack` of each other."""
-    return np.flatnonzero(np.diff(ascending, axis=0).min(axis=0, initial=np.inf) <= slack)
+    return np.flatnonzero((ascending[1:] - ascending[:-1] <= slack).any(axis=0))
 
 
 def _squared_norms(x: Array) -> Array:

@@ -43,6 +43,9 @@ AWKWARD = {
     "far clusters": lambda rng, shape: rng.random(shape) + 1e8 * rng.integers(0, 2, (shape[0], 1)),
     "identical": lambda rng, shape: np.ones(shape),
     "tiny": lambda rng, shape: rng.random(shape) * 1e-100,
+    "underflowing": lambda rng, shape: rng.random(shape) * 1e-161,
+    "last digits": lambda rng, shape: 1 + rng.integers(0, 2000, shape) * np.finfo(float).eps,
+    "outliers": lambda rng, shape: rng.standard_cauchy(shape) ** 3,
     "huge": lambda rng, shape: rng.random(shape) * 1e100,
 }
 
@@ -51,7 +54,10 @@ AWKWARD = {
 @pytest.mark.parametrize(
     ("path", "n", "d", "k"),
     [
-        ("_sorted_look", 200, 1, 50),
+        ("_line_look", 200, 1, 50),
+        ("_line_look", 400, 1, 300),
+        ("_line_look", 30, 1, 30),
+        ("_sorted_look", 256, 2, 50),
         ("_sorted_look", 300, 20, 5),
         ("_sorted_look", 64, 3, 64),
         ("_tree_search", 3000, 2, 7),
