@@ -59,7 +59,8 @@ def _scatter(ax: Axes, y: Array, held_out: Array) -> Callable[[int], None]:
     if len(rows) < len(y):
         ax.set_title(f"{len(rows):,} of the held-out predictions")
     ends = [y.min(), y.max()]
-    ax.plot(ends, ends, **STYLE["truth"] | {"label": "perfect prediction", "linewidth": 1})
+    diagonal: dict[str, Any] = STYLE["truth"] | {"label": "perfect prediction", "linewidth": 1}
+    ax.plot(ends, ends, **diagonal)
     color = STYLE["fit"]["color"]
 
     def draw(level: int) -> None:
