@@ -15,17 +15,19 @@ from .inputs import Array
 EPSILON = np.finfo(float).eps
 TINY = 1e-280  # squares below this are close to underflow, and are left to the second look
 TREE_MAX_FEATURES = 8  # with more, a k-d tree visits most of its leaves anyway
-TREE_MIN_ROWS, HEAP_MIN_ROWS = 400, 4000  # with fewer, sorting every distance is quicker
-MIN_QUERIES = 32  # with fewer, setting up a tree or threads costs more than it saves
+HEAP_MIN_PAIRS = 2e7  # with fewer distances, starting threads costs more than it saves
+MIN_QUERIES = 32  # with fewer, building a tree costs more than it saves
 SHORT_KEY_MAX_ROWS = 256  # with more, a 32-bit key has too few bits left for the distance
-BLOCK = 2**15  # distances sorted at a time: few enough to stay in the processor's cache
+BLOCK = 2**16  # distances sorted at a time: few enough to stay in the processor's cache
 
 
 def fast_search(train: Array, query: Array, k: int) -> Array:
     """Return the k nearest training rows to each query, nearest first, ties to the earlier row."""
     n, d = train.shape
     few_wanted = 8 * k < n and len(query) >= MIN_QUERIES
-    if few_wanted and n >= TREE_MIN_ROWS and d <= TREE_MAX_FEATURES:
+    # About where a tree starts to pay. On a line it pays only if there are ties to look at again.
+    tree_min_rows = 5000 if d == 1 else 10 * (k + 10) * d
+    if few_wanted and n > tree_min_rows and d <= TREE_MAX_FEATURES:
         return _tree_search(train, query, k)
 
     if d == 1:
@@ -33,9 +35,10 @@ def fast_search(train: Array, query: Array, k: int) -> Array:
     else:
         # |q|² - 2 q·t + |t|² is quick, but its rounding grows with |q|², so centre first.
         center = train.mean(axis=0)
-        first_look = _heap_look if few_wanted and n >= HEAP_MIN_ROWS else _sorted_look
+        large = few_wanted and n * len(query) >= HEAP_MIN_PAIRS
+        first_look = _heap_look if large else _sorted_look
         rows, doubtful = first_look(train - center, query - center, min(k + 1, n))
-    step = max(1, 32 * BLOCK // n)
+    step = max(1, 16 * BLOCK // n)
     for start in range(0, len(doubtful), step):
         block = doubtful[start : start + step]
         rows[:k, block] = _second_look(train, query[block], k).T
@@ -130,7 +133,7 @@ def _tree_search(train: Array, query: Array, k: int) -> Array:
 def _second_look(train: Array, query: Array, k: int) -> Array:
     """Sort exact distances, but only those that are no larger than each query's k-th."""
     distances = cdist(query, train)
-    if distances.size < BLOCK // 8:  # so few that picking some out would cost more than it saves
+    if distances.size < BLOCK // 16:  # so few that picking some out would cost more than it saves
         return np.argsort(distances, kind="stable")[:, :k]
     kth = np.partition(distances, k - 1)[:, k - 1 : k]
     queries, rows = np.divmod(np.flatnonzero(distances <= kth), len(train))

@@ -61,12 +61,14 @@ AWKWARD = {
         ("_sorted_look", 300, 20, 5),
         ("_sorted_look", 64, 3, 64),
         ("_tree_search", 3000, 2, 7),
+        ("_tree_search", 6000, 1, 7),
         ("_heap_look", 6000, 12, 7),
     ],
 )
 def test_every_fast_path_equals_the_plain_search(monkeypatch, kind, path, n, d, k):
     calls, original = [], getattr(fast_search, path)
     monkeypatch.setattr(fast_search, path, lambda *args: calls.append(1) or original(*args))
+    monkeypatch.setattr(fast_search, "HEAP_MIN_PAIRS", 1e6)
     rng = np.random.default_rng(0)
     x, query = AWKWARD[kind](rng, (n, d)), AWKWARD[kind](rng, (300, d))
     assert (lu.nearest_neighbors(x, query, k) == plain_search(x, query, k)).all()
