@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 
 import lecture_utils as lu
 from lecture_utils.inputs import Array
+from lecture_utils.methods import Method
 from lecture_utils.splines import _smoother_for
 
 from .timing import race, report
@@ -29,7 +30,7 @@ def main() -> None:
     def with_scipy(x: Array, y: Array, query: Array, dfs: list[float]) -> list[Array]:
         return [make_smoothing_spline(x[:, 0], y, lam=penalties[df])(query[:, 0]) for df in dfs]
 
-    def experiment(method: object) -> Array:
+    def experiment(method: Method) -> Array:
         _smoother_for.cache_clear()  # so that every round pays for the decomposition
         return lu.bias_variance(lu.example("curved"), method, DFS, X_TEST, x_train=X).to_numpy()
 
