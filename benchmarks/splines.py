@@ -37,7 +37,7 @@ def main() -> None:
     (mine, theirs), tables = race(
         lambda: experiment(lu.smoothing_spline), lambda: experiment(with_scipy), rounds=3
     )
-    np.testing.assert_allclose(*tables, atol=1e-6)
+    np.testing.assert_allclose(tables[0], tables[1], atol=1e-6)
     report("50 fits × 200 repeats", mine, "SciPy", theirs)
 
 

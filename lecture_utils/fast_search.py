@@ -60,7 +60,7 @@ class _Keys:
 
     def smallest(self, distances: Array, k: int) -> Array:
         """Return each row's k smallest keys, in order, as a column."""
-        keys = distances.astype(self.positions.dtype)
+        keys: Array = distances.astype(self.positions.dtype)
         keys &= ~self.mask
         keys |= self.positions
         if 8 * k < len(self.positions) and not self.short:

@@ -25,12 +25,12 @@ KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kerne
 # Times the next key press by the page's own clock. A picture counts as shown at the first
 # animation frame after it is decoded.
 WATCH = """cell => {
-  const old = cell.querySelector('.jp-OutputArea img').src;
+  const {src, alt} = cell.querySelector('.jp-OutputArea img');
   cell.elapsed = new Promise((resolve, reject) => {
     let pressed;
     cell.addEventListener('keydown', e => pressed = e.timeStamp, {capture: true, once: true});
     cell.addEventListener('load', function loaded({target}) {
-      if (target.tagName !== 'IMG' || target.src === old) return;
+      if (target.tagName !== 'IMG' || (target.src === src && target.alt === alt)) return;
       cell.removeEventListener('load', loaded, true);
       target.decode().then(() => requestAnimationFrame(() => resolve(performance.now() - pressed)));
     }, true);
@@ -145,20 +145,19 @@ def _server(home: Path, token: str) -> Iterator[str]:
         "--allow-root",
         "--ip=127.0.0.1",
         "--port=0",
-        "--log-level=ERROR",
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-    server = subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *options], cwd=home / "course", env=environment
-    )
+    log, launch = home / "server.log", [sys.executable, "-m", "jupyterlab", *options]
+    with log.open("w") as stream:
+        server = subprocess.Popen(launch, cwd=home / "course", env=environment, stderr=stream)
     try:
         deadline = time.monotonic() + 120
         # Jupyter writes this page after the file that gives its address.
         while not list(home.glob("jpserver-*-open.html")):
             if server.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError("JupyterLab did not start.")
+                raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
             time.sleep(0.1)
         (info,) = home.glob("jpserver-*.json")
         yield json.loads(info.read_text())["url"]
