@@ -66,8 +66,10 @@ class Slider:
 
     def focus(self) -> None:
         self.page.bring_to_front()
-        self.widget.evaluate("widget => widget.scrollIntoView({block: 'start'})")
-        self.page.wait_for_timeout(400)
+        self.handle.focus()
+        for _ in range(2):  # cells that come into view change height, which moves this one
+            self.widget.evaluate("widget => widget.scrollIntoView({block: 'start'})")
+            self.page.wait_for_timeout(300)
 
     def press(self, key: str = "ArrowRight") -> float:
         """Press a key on the slider, and return the milliseconds until a new picture shows."""

@@ -23,10 +23,12 @@ def main() -> None:
             while (now := slider.room()[0] + 1) != k:
                 slider.press("ArrowRight" if now < k else "ArrowLeft")
             box = explorer.evaluate("explorer => explorer.getBoundingClientRect().toJSON()")
-            shot = page.screenshot(clip=box | {"width": 910, "height": box["height"] - 20})
+            # A margin on the left, and no spare line under the numbers.
+            box |= {"x": box["x"] - 10, "y": box["y"] + 3, "width": 920}
+            shot = page.screenshot(clip=box | {"height": box["height"] - 20})
             frames.append(Image.open(io.BytesIO(shot)).convert("RGB"))
     # One palette for all, so that only the parts that move are stored again.
-    palette = frames[0].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    palette = frames[len(frames) // 2].quantize(255)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     pauses = [1200, *[260] * (len(rest) - 1), 1200]
     first.save(ANIMATION, save_all=True, append_images=rest, duration=pauses, loop=0)
