@@ -50,7 +50,9 @@ def bias_variance(
         total = np.zeros((len(levels), len(x_test)))
         squares, mse = np.zeros((2, len(levels)))
         for repeat, (x, y) in enumerate(draw(size, rng)):
-            fit = as_numbers(predict(method, x, y, x_test, levels), "The method's result")
+            fit = predict(method, x, y, x_test, levels)
+            if fit.dtype != float:
+                fit = as_numbers(fit, "The method's result")
             if repeat == 0:
                 first = fit.copy()  # sums taken about it stay accurate however large y is
             change = fit - first

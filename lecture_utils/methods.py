@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .inputs import Array, as_labels, as_levels, as_outcomes, as_train_and_query
+from .inputs import LARGEST, Array, as_labels, as_levels, as_outcomes, as_train_and_query
 
 Method = Callable[..., Any]
 
@@ -85,9 +85,25 @@ def predict(
             f"method = {method!r} will not do. Use a function (x_train, y_train, x_query, levels), "
             "or lu.from_sklearn(estimator, parameter)."
         )
-    # Copies, so that a method which sorts or scales in place cannot spoil the next repeat.
-    result = method(x_train.copy(), y_train.copy(), x_query.copy(), list(levels), **options)
-    return _with_shape(result, (len(levels), len(x_query)))
+    try:
+        # Copies, so that a method which sorts or scales in place cannot spoil the next repeat.
+        result = method(x_train.copy(), y_train.copy(), x_query.copy(), list(levels), **options)
+    except (TypeError, ValueError) as error:
+        if getattr(method, "__module__", "") == "__main__" and not hasattr(method, "__wrapped__"):
+            error.add_note(
+                "Your method was given a list of levels. If it takes one level at a time, "
+                "put @lu.per_level above it."
+            )
+        raise
+    fits = _with_shape(result, (len(levels), len(x_query)))
+    if fits.dtype.kind == "f" and not (fits.min() > -LARGEST and fits.max() < LARGEST):
+        level, point = np.argwhere(~(np.abs(fits) < LARGEST))[0]
+        raise ValueError(
+            f"The method predicted {str(fits[level, point]).replace('nan', 'NaN')} at level "
+            f"{levels[level]} for row {point} of x_query. Every prediction must be finite: "
+            "look for a division by zero, or a mean of no points."
+        )
+    return fits
 
 
 def _with_shape(result: Any, shape: tuple[int, ...]) -> Array:

@@ -95,7 +95,8 @@ def test_from_sklearn_sets_the_level_on_a_copy():
         ({"method": lambda x, y, q, ks: np.zeros(len(q))}, r"returned shape \(30,\).*per_level"),
         ({"method": lambda x, y, q, ks: np.zeros((2, 1))}, r"must return \(2, 30\)"),
         ({"method": lu.per_level(lambda x, y, q, k: q)}, r"returned shape \(30, 1\)"),
-        ({"method": lambda x, y, q, ks: np.full((2, 30), np.nan)}, "result has NaN"),
+        ({"method": lambda x, y, q, ks: np.full((2, 30), np.nan)}, "NaN at level 1 for row 0"),
+        ({"method": lambda x, y, q, ks: np.full((2, 30), "a")}, "where a number belongs"),
         ({"method": DecisionTreeRegressor()}, "from_sklearn"),
         ({"problem": lu.RegressionProblem(np.cos)}, r"f returned shape \(30, 1\)"),
         ({"problem": lu.RegressionProblem(lambda x: 5)}, r"f returned shape \(\)"),
@@ -111,3 +112,16 @@ def test_bad_input_is_named(change, message):
     good = {"problem": COSINE, "method": lu.knn_regress, "levels": [1, 2], "x_test": GRID}
     with pytest.raises(ValueError, match=message):
         lu.bias_variance(**good | {"n_train": 9} | change)
+
+
+def test_a_notebooks_one_level_method_is_pointed_to_per_level():
+    def one_level(x, y, query, k):
+        return y[lu.nearest_neighbors(x, query, k)].mean(axis=1)
+
+    one_level.__module__ = "__main__"
+    with pytest.raises(ValueError, match="per_level"):
+        lu.bias_variance(COSINE, one_level, [5], n_train=9)
+    for method in (lu.per_level(one_level), lu.knn_regress):
+        with pytest.raises(ValueError, match="k = 50") as raised:
+            lu.bias_variance(COSINE, method, [50], n_train=9)
+        assert not hasattr(raised.value, "__notes__")
