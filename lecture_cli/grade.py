@@ -1,6 +1,7 @@
 """`lecture grade`: from a download of hand-ins to a gradebook."""
 
 import threading
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
@@ -76,6 +77,7 @@ def _run_all(
 
 
 def _warn(book: Gradebook, sheet: Sheet, masters: dict[str, Master]) -> None:
+    outdated = defaultdict(list)
     for record in book.in_order():
         # Quoting keeps a control character in a file's name from reaching the terminal.
         who = f"{record.student!r}, {record.assignment}"
@@ -83,7 +85,12 @@ def _warn(book: Gradebook, sheet: Sheet, masters: dict[str, Master]) -> None:
         if record.fault:
             print(f"Needs review: {who}: {record.fault!r}")
         elif master and record.master_digest != master.digest:
-            print(f"Graded with an older master, and not in this download: {who}")
+            outdated[record.assignment].append(repr(record.student))
+        elif record.missing_packages:
+            print(f"May have lost marks for want of {', '.join(record.missing_packages)}: {who}")
+    for assignment, students in outdated.items():
+        names = ", ".join(students)
+        print(f"{assignment} graded with an older master, and not in this download: {names}")
     for row in sheet.uncounted:
         print(f"The mark in row {row} of {sheet.path} does not count: no hand-in matches that row.")
     for path in sorted(book.root.glob("written*")):

@@ -14,6 +14,7 @@ from lecture_cli.files import digest, write_file
 
 FORMAT = 1
 PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)\w([\w ,.'-]{0,58}\w)?", re.I)
+NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)")
 
 
 @dataclass
@@ -56,9 +57,17 @@ class Record:
         return None if self.fault else sum(result.score or 0 for result in self.results)
 
     @property
+    def missing_packages(self) -> list[str]:
+        """List what the student imports and the grader lacks, if that may have cost marks."""
+        text = "\n".join(line for x in self.results for line in [x.verdict, *x.errors])
+        return sorted(set(NO_MODULE.findall(text))) if self.score != self.points(False) else []
+
+    @property
     def notes(self) -> list[str]:
         slow = ", ".join(result.label for result in self.results if result.timed_out)
-        notes = [self.fault, *self.repairs, slow and f"ran out of time: {slow}", self.replaces]
+        absent = ", ".join(self.missing_packages)
+        notes = [self.fault, *self.repairs, slow and f"ran out of time: {slow}"]
+        notes += [absent and f"imports what the grader does not have: {absent}", self.replaces]
         return [note for note in notes if note]
 
     def points(self, written: bool) -> float:

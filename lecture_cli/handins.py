@@ -9,10 +9,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from lecture_cli.masters import HEADING, MARKER, Master
+from lecture_cli.masters import HEADING, MARKER, Master, Question
 
 PLACEHOLDER = "YOUR ANSWER HERE"
-DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
+DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+(?: *, *\w+)*) *=(?!=))", re.MULTILINE)
 # Only a copy of a master has these, and they must not come back in its feedback.
 SECRETS = re.compile(r"^[^\n]*BEGIN (MARK SCHEME|HIDDEN TESTS).*?END \1[^\n]*\n?", re.S | re.M)
 
@@ -40,8 +40,8 @@ def read_cells(content: bytes) -> list[Cell]:
     """Read only the cells' text, so that a fault in outputs or metadata costs no marks."""
     try:
         notebook = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is cut off, or not a notebook ({error})") from None
+    except (ValueError, RecursionError):
+        raise ValueError("it is cut off, or not a notebook despite its name") from None
     try:
         return [_cell(cell) for cell in notebook["cells"]]
     except (TypeError, LookupError, AttributeError):
@@ -108,7 +108,8 @@ def find_work(cells: list[Cell], master: Master) -> Work:
             "no answer cell found": missing,
             "answer found without its metadata": not missing and not tagged,
             "answer cell duplicated, the last copy counts": section.superseded or len(found) > 1,
-            "deleted check put back": question.check is not None and not section.checks,
+            "deleted check put back": question.check is not None
+            and not (section.checks or missing),
             "edited check put back": any(
                 x != question.check.source for x in section.checks if question.check
             ),
@@ -138,7 +139,7 @@ def _sections(cells: list[Cell], master: Master) -> dict[str, _Section]:
     own = {_cell(cell).source for cell in master.student_copy.cells}
     by_id = {q.answer.id: q.label for q in master.questions}
     by_grade_id = {q.answer.metadata.nbgrader.grade_id: q.label for q in master.questions}
-    markers = [[x for x in MARKER.findall(cell.source) if x in questions] for cell in cells]
+    markers = _markers(cells, questions)
     last_copy = {label: i for i, labels in enumerate(markers) for label in labels}
 
     label, below_check = master.questions[0].label, False  # where we are in the notebook
@@ -172,6 +173,23 @@ def _sections(cells: list[Cell], master: Master) -> dict[str, _Section]:
     return sections
 
 
+def _markers(cells: list[Cell], questions: dict[str, Question]) -> list[list[str]]:
+    """List the questions that each cell says it answers.
+
+    Students also head their notes and trials "Answer 1.2". Those are no copies of the answer,
+    if another cell with that line defines what the question asks for.
+    """
+    markers = [[x for x in MARKER.findall(cell.source) if x in questions] for cell in cells]
+    for label, question in questions.items():
+        names = _names(question.answer.source) if question.check is not None else set()
+        marked = [i for i, labels in enumerate(markers) if label in labels]
+        notes = [i for i in marked if not names & _names(cells[i].source)]
+        if notes != marked:
+            for i in notes:
+                markers[i] = [x for x in markers[i] if x != label]
+    return markers
+
+
 def _check_of(cell: Cell, master: Master) -> str | None:
     for question in master.questions:
         check = question.check
@@ -185,7 +203,9 @@ def _check_of(cell: Cell, master: Master) -> str | None:
 
 
 def _names(code: str) -> set[str]:
-    return {function or variable for function, variable in DEFINITION.findall(code)}
+    return {
+        name for found in DEFINITION.findall(code) for name in re.findall(r"\w+", "".join(found))
+    }
 
 
 def _added_lines(cell: Cell, own: set[str]) -> str:

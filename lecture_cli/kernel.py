@@ -1,10 +1,14 @@
 """The grader's half inside a student's kernel: it keeps the master's code and theirs apart."""
 
+import ast
 import builtins
+import contextlib
 import sys
 from typing import Any
 
 import lecture_utils.checks  # noqa: F401  (hidden tests reach it as `lu.checks`)
+
+DEFINITIONS = ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef
 
 
 class Grader:
@@ -26,14 +30,40 @@ class Grader:
             }
         )
 
+    def helpers(self, cells: list[str]) -> None:
+        """Run the student's imports and definitions ahead of their turn, for names not yet in use.
+
+        A helper may sit below the answer that calls it, or below a line that fails only here,
+        such as `input()`. Its cell still runs in order, and reports its errors then.
+        """
+        for source in cells:
+            with contextlib.suppress(Exception):
+                for statement in ast.parse(self.shell.transform_cell(source)).body:
+                    if isinstance(statement, DEFINITIONS):
+                        self._define(statement)
+
+    def _define(self, statement: ast.stmt) -> None:
+        names: dict[str, Any] = {}
+        with contextlib.suppress(Exception, SystemExit):
+            exec(
+                compile(ast.Module([statement], []), "<helper>", "exec"), self.shell.user_ns, names
+            )
+        for name, value in names.items():
+            if not hasattr(builtins, name):
+                self.shell.user_ns.setdefault(name, value)
+
     def test(self, source: str) -> None:
         """Run a test on a copy of the names, so that neither side can overwrite the other's."""
         theirs = {k: v for k, v in self.shell.user_ns.items() if not hasattr(builtins, k)}
         exec(self.shell.transform_cell(source), theirs | self.master_names)
 
 
+def _no_input(prompt: object = "") -> str:
+    raise EOFError("nobody is there to answer input() during grading")
+
+
 def prepare(shell: Any) -> None:
     builtins._lecture_grader = Grader(shell)  # type: ignore[attr-defined]  # `%reset` spares it
     # IPython's `exit()` would end the kernel, and the other questions' marks with it.
-    shell.push({"exit": sys.exit, "quit": sys.exit})
+    shell.push({"exit": sys.exit, "quit": sys.exit, "input": _no_input})
     shell.showtraceback = lambda *args, **kwargs: None

@@ -17,6 +17,12 @@ Job = tuple[Record, HandIn]
 def plan(download: Path, masters: dict[str, Master], book: Gradebook, limits: Limits) -> list[Job]:
     """Start a record for each hand-in. It has scores only if an earlier run's still hold."""
     hand_ins = {who: choose(files, masters) for who, files in find_submissions(download).items()}
+    for student in hand_ins:
+        if student.name in masters:
+            raise ValueError(
+                f"In {download}, nothing shows whose {student.name} is. Put each notebook in a "
+                "subfolder named with the student's id, and grade the folder that holds those."
+            )
     assignments = {x.assignment for group in hand_ins.values() for x in group} - {UNKNOWN}
     source, settings = digest(bytes(download.resolve())), _settings_digest(limits)
     jobs = []
@@ -85,12 +91,13 @@ def _follow(earlier: Record, record: Record) -> None:
     record.replaces = earlier.replaces
     seen = {*earlier.replaced_digests, earlier.hand_in_digest}
     record.replaced_digests = sorted(seen - {record.hand_in_digest})
-    same_tests = earlier.master_digest == record.master_digest
+    same_run = earlier.master_digest == record.master_digest
+    same_run &= earlier.settings_digest == record.settings_digest
     if earlier.hand_in_digest != record.hand_in_digest:
         outcome = "needed review" if earlier.fault else f"scored {earlier.score:g}"
         record.replaces = f"this counts in place of an earlier hand-in, which {outcome}"
         print(f"New hand-in from {record.student!r} for {record.assignment}; the last {outcome}.")
-    elif same_tests and earlier.settings_digest == record.settings_digest and not earlier.fault:
+    elif same_run and not (earlier.fault or earlier.missing_packages):
         record.results = earlier.results
 
 

@@ -3,6 +3,8 @@
 import io
 import re
 from collections import Counter, defaultdict
+from itertools import accumulate
+from textwrap import shorten
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
@@ -17,9 +19,10 @@ from lecture_utils.checks import BLANK, RIGHT, WRONG
 GRADES = ["student", "assignment", "score", "max_score", "status", "note"]
 GRADES += ["written_score", "written_max_score", "total", "max_total"]
 QUESTIONS = ["student", "assignment", "question", "kind", "score", "max_score"]
+CODE = re.compile("`([^`]+)`")
 PAGES = Environment(loader=PackageLoader("lecture_cli"), autoescape=True, trim_blocks=True)
 PAGES.filters["number"] = "{:g}".format
-PAGES.filters["hint"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+PAGES.filters["hint"] = lambda text: Markup(CODE.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def write_reports(book: Gradebook, sheet: Sheet) -> str:
@@ -95,9 +98,13 @@ def _advice(result: Result) -> str:
 
 
 def _by_question(scores: list[tuple[Record, Result, float | None]]) -> list[dict[str, Any]]:
+    """Sum up each question, with the latest assignment first and its worst question first."""
+    # Until marking begins, the only scores of a written question are the zeros of the blanks.
+    unmarked = {x.label for _, x, score in scores if x.written and x.answer and score is None}
+    unmarked -= {x.label for _, x, score in scores if x.answer and score is not None}
     groups = defaultdict(list)
     for record, result, score in scores:
-        if score is not None and result.points:
+        if score is not None and result.points and result.label not in unmarked:
             groups[record.assignment, tuple(map(int, result.label.split(".")))].append(
                 (result, score)
             )
@@ -114,19 +121,22 @@ def _by_question(scores: list[tuple[Record, Result, float | None]]) -> list[dict
                 "hint": "".join(f"{hint[2:]} (×{n})" for hint, n in hints.most_common(1)),
             }
         )
-    return rows
+    return sorted(rows, key=lambda row: (row["assignment"], -row["percent"]), reverse=True)
 
 
-def _plot(questions: list[dict[str, Any]]) -> bytes:
-    ranked = sorted(questions, key=lambda row: row["percent"])
-    fig = Figure((9, 1.3 + 0.32 * len(ranked)), dpi=110, layout="constrained")
+def _plot(ranked: list[dict[str, Any]]) -> bytes:
+    gaps = accumulate(
+        a["assignment"] != b["assignment"] for a, b in zip(ranked[:1] + ranked, ranked)
+    )
+    places = [i + gap for i, gap in enumerate(gaps)]
+    height = max(places, default=0) + 1
+    fig = Figure((9, 1.3 + 0.28 * height), dpi=110, layout="constrained")
     ax = fig.add_subplot(xlim=(0, 100), xlabel="Share of the points that the class earned (%)")
-    ax.set_title("Questions, the worst answered first", loc="left")
-    places = range(len(ranked))
+    ax.set_title("Each assignment's questions, the worst answered first", loc="left")
     bars = ax.barh(places, [row["percent"] for row in ranked], color="#0173b2")
     ax.bar_label(bars, [f"{row['percent']:.0f}% (n = {row['count']})" for row in ranked], padding=4)
-    ax.set_yticks(places, [row["name"][:50] for row in ranked], parse_math=False)
-    ax.set_ylim(len(ranked) - 0.4, -0.6)
+    ax.set_yticks(places, [shorten(row["name"], 60) for row in ranked], parse_math=False)
+    ax.set_ylim(height - 0.4, -0.6)
     ax.spines[["top", "right"]].set_visible(False)
     png = io.BytesIO()
     fig.savefig(png, format="png")

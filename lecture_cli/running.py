@@ -127,6 +127,9 @@ class _Runner(Execute):
                 for error in self._execute(_call("given", source)).outputs:
                     raise NeedsReview(f"the master's code {self.place} failed: {_describe(error)}")
             self.timeout = self.limits.seconds
+            if i == 0:  # after the master's imports, which a definition may need
+                self._define_helpers(work, skip)
+            self.place = f"at question {question.label}"
             if question.check is not None:
                 hung = self.place in skip
                 outcomes[question.label] = (
@@ -137,6 +140,12 @@ class _Runner(Execute):
                 for source in work.scratch[question.label]:
                     self._execute(source)
         return outcomes
+
+    def _define_helpers(self, work: Work, skip: set[str]) -> None:
+        self.place = "in its imports"
+        if self.place not in skip:
+            cells = [x for label in work.code for x in work.code[label] + work.scratch[label]]
+            self._execute(_call("helpers", cells))
 
     def _mark(self, question: Question, work: Work) -> Outcome:
         assert question.check is not None
@@ -214,7 +223,7 @@ class _Runner(Execute):
             watcher.join()
 
 
-def _call(function: str, source: str) -> str:
+def _call(function: str, source: str | list[str]) -> str:
     return f"_lecture_grader.{function}({source!r})"
 
 

@@ -65,6 +65,11 @@ def find_submissions(source: Path) -> dict[Student, list[File]]:
             for folder in sorted(source.iterdir()):
                 if folder.is_dir() and not _stray((folder.name,)):
                     students[_owner(File((_tidy(folder.name), ""), 0, (), bytes))[0]] = []
+    elif NOTEBOOK.search(source.name):
+        raise ValueError(
+            f"{source} is a single notebook. Put it in a subfolder named with the student's id, "
+            "and grade the folder that holds that."
+        )
     elif source.is_file():
         try:
             files = _unwrapped(_archive(source.open("rb")), source.stem)

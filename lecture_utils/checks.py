@@ -5,6 +5,7 @@ Students meet `check`. Instructors also use `require`, in hidden tests, and `fin
 
 import hashlib
 import inspect
+import re
 import sys
 import threading
 import traceback
@@ -56,6 +57,8 @@ def check(
         ]
         if expect is not None and not callable(expect) and _form(result) != _form(_plain(expect)):
             hints.append(f"The check expects {_form(_plain(expect))}, but got {_form(result)}.")
+        if isinstance(result, str) and re.fullmatch(r"-?[\d.]+", result):
+            hints.append("That is text. Give the number without quotation marks.")
         print(WRONG, [*hints, hint][0])
 
 

@@ -61,6 +61,11 @@ def test_a_fingerprint_stands_in_for_the_answer(given, mark, capsys):
     assert capsys.readouterr().out.startswith(mark)
 
 
+def test_a_number_in_quotation_marks_is_pointed_out(capsys):
+    lu.check(lambda: "0.35", fingerprint=fingerprint(0.35))
+    assert capsys.readouterr().out == "✗ That is text. Give the number without quotation marks.\n"
+
+
 def test_a_banned_function_is_noticed_under_any_name():
     from lecture_utils.knn import knn_regress as alias
 

@@ -3,6 +3,7 @@
 import copy
 import csv
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -17,8 +18,11 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from lecture_cli.gradebook import Gradebook, Record, Result
 from lecture_cli.main import main
+from lecture_cli.marking import Sheet
 from lecture_cli.masters import load_master
+from lecture_cli.reports import write_reports
 
 # Two coded questions, worth 1 and 2, and a written one worth 3. It imports little, to run fast.
 MASTERS = Path(__file__).parent / "masters"
@@ -130,6 +134,8 @@ CLASS = {
     "sys-exit": (solved("import sys\ndef double(x): sys.exit()\nsys.exit()"), "2", "graded", ""),
     "exit": (solved("exit()"), "2", "graded", ""),
     "input": (solved("input()"), "2", "graded", ""),
+    "input-first": (solved(f"n = input('n?')\n{DOUBLE}"), "3", "graded", ""),
+    "misnamed": (solved("def twice(x): return 2 * x"), "2", "graded", ""),
     "cut-off": (json.dumps(solved())[:-400], "", "needs review", "cut off"),
     "os-exit": (solved("import os\nos._exit(0)"), "", "needs review", "os._exit"),
     "hog": (solved(HOG), "", "needs review", "more than 400 MB"),
@@ -197,7 +203,10 @@ def test_points_per_question_and_summary(out):
         ("Q9.3", ""),
     ]
     assert (out / "summary.png").read_bytes().startswith(b"\x89PNG")
-    assert "more than 400 MB" in (out / "summary.html").read_text(encoding="utf-8")
+    summary = (out / "summary.html").read_text(encoding="utf-8")
+    assert "more than 400 MB" in summary
+    assert "9.1 Double" in summary
+    assert "(written)" not in summary, "the blanks alone must not make it the worst question"
 
 
 def test_feedback_gives_hints_and_no_secrets(out):
@@ -207,6 +216,8 @@ def test_feedback_gives_hints_and_no_secrets(out):
     assert "not answered yet" in pages["blank"]
     assert "not on other inputs" in pages["constant"]
     assert "SyntaxError" in pages["syntax"]
+    assert "sets <code>double</code>" in pages["misnamed"]
+    assert "answer input() during grading" in pages["input"]
     assert "not answered yet" not in pages["syntax"]
     assert "&lt;b&gt;moves" in pages["right"]
     for student, page in pages.items():
@@ -229,6 +240,7 @@ def test_marks_outlast_a_late_hand_in_and_a_second_attempt(tmp_path, capsys):
     assert grade(tmp_path / "in", out) == 0
     assert log.read_text() == "x", "an unchanged hand-in is not run again"
     assert (grades(out)["007"]["written_score"], grades(out)["007"]["total"]) == ("2.5", "5.5")
+    assert "(written)" in (out / "summary.html").read_text(encoding="utf-8")
     assert "Good; say &lt;why&gt;" in (out / "feedback/007/09-small.html").read_text("utf-8")
 
     hand_in(tmp_path / "late", "late", solved())
@@ -259,6 +271,29 @@ def test_a_mended_hand_in_stays_mended(tmp_path):
         assert grade(folder, out) == 0
         rows = [(row["student"], row["score"]) for row in table(out / "grades.csv")]
         assert rows == [("other", ""), ("Zoë B", score)]
+
+
+def test_a_package_that_the_grader_lacks_is_named_and_can_be_added(tmp_path, monkeypatch, capsys):
+    hand_in(tmp_path / "in", "a", solved("from rare import double"))
+    hand_in(tmp_path / "in", "b", solved(f"import rare\n{DOUBLE}"))
+    assert grade(tmp_path / "in", tmp_path / "out") == 0
+    rows = [(row["score"], row["note"]) for row in grades(tmp_path / "out").values()]
+    assert rows == [("2", "imports what the grader does not have: rare"), ("3", "")]
+    assert "for want of rare: 'a'" in capsys.readouterr().out
+    (tmp_path / "rare.py").write_text(DOUBLE)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert grade(tmp_path / "in", tmp_path / "out") == 0
+    assert grades(tmp_path / "out")["a"]["score"] == "3"
+
+
+def test_the_summary_puts_the_latest_assignment_and_its_worst_question_first(tmp_path):
+    book = Gradebook(tmp_path)
+    for week in "12":
+        results = [Result(f"{week}.{i}", "", 2, False, score=x) for i, x in enumerate([1, 2, 0], 1)]
+        book.save(Record("a", f"0{week}", results=results), b"")
+    write_reports(book, Sheet(tmp_path, []))
+    order = re.findall(r"<td>(\d\.\d)", (tmp_path / "summary.html").read_text(encoding="utf-8"))
+    assert order == ["2.3", "2.1", "2.2", "1.3", "1.1", "1.2"]
 
 
 def test_one_assignment_from_a_copy_of_the_whole_course(tmp_path):
@@ -334,6 +369,8 @@ def test_bad_folders_are_refused_with_the_reason(tmp_path, capsys):
     for arguments, reason in [
         ((tmp_path / "absent", tmp_path / "out"), "no folder or zip"),
         ((tmp_path / "mine", tmp_path / "out"), "no notebooks"),
+        ((folder / "a", tmp_path / "out"), "nothing shows whose 09-small is"),
+        ((folder / "a" / "09-small.ipynb", tmp_path / "out"), "a single notebook"),
         ((folder, folder / "out"), "never changed"),
         ((folder, tmp_path / "mine"), "not a gradebook"),
         ((folder, tmp_path / "newer"), "later release"),

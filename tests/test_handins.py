@@ -77,6 +77,28 @@ def test_a_deleted_answer_is_reported():
     notebook = solved()
     notebook.cells.remove(cell(notebook, "answer-9-2"))
     assert work_in(notebook).repairs == ["no answer cell found: 9.2"]
+    notebook.cells.remove(cell(notebook, "check-9-2"))  # as if the question were added later
+    assert work_in(notebook).repairs == ["no answer cell found: 9.2"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [new_markdown_cell("## Answer 9.1\nI add x to x."), new_code_cell("# Answer 9.1\ndouble(3)")],
+)
+@pytest.mark.parametrize("place", ["question-9-1", "answer-9-1", "check-9-1"])
+def test_a_note_headed_like_the_answer_does_not_replace_it(note, place):
+    notebook = solved()
+    insert_below(notebook, place, note)
+    work = work_in(notebook)
+    assert work.answers["9.1"] == f"# Answer 9.1\n{DOUBLE}"
+    assert work.answers["9.1"] in work.code["9.1"]
+    assert not work.repairs
+
+
+def test_a_last_copy_that_sets_several_names_at_once_counts():
+    notebook, last = solved(), "# Answer 9.1\nhalf, double = 1, 2"
+    notebook.cells.append(new_code_cell(last))
+    assert work_in(notebook).code["9.1"] == [last]
 
 
 def test_added_cells_help_and_scratch_work_does_no_harm():
@@ -89,6 +111,21 @@ def test_added_cells_help_and_scratch_work_does_no_harm():
     assert [outcome.score for outcome in outcomes.values()] == [1, 2]
 
 
+def test_helpers_below_an_answer_serve_it_and_replace_nothing():
+    notebook = solved("def double(x): return plus(x, same(x))")
+    insert_below(notebook, "setup-9", new_code_cell("def same(x): return x"))
+    last = """%time 1
+import not_installed
+from operator import add
+def plus(a, b): return add(a, b)
+def same(x): return 0
+def sum(xs): return 0
+def mean(xs): return 0"""
+    notebook.cells.append(new_code_cell(last))
+    outcomes = run(work_in(notebook), SMALL, Limits(60, 2048), threading.Event())
+    assert [outcome.score for outcome in outcomes.values()] == [1, 2]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_notebook_saved_by_a_windows_editor(encoding):
     text = json.dumps(solved(), ensure_ascii=False)
@@ -96,7 +133,9 @@ def test_a_notebook_saved_by_a_windows_editor(encoding):
     assert read_cells(saved) == read_cells(text.encode())
 
 
-@pytest.mark.parametrize("content", [b"", b"<html>", b"[]", b'{"cells": 1}', b'{"cells": [1]}'])
+@pytest.mark.parametrize(
+    "content", [b"", b"%PDF\xe2", b"<html>", b"[]", b'{"cells": 1}', b'{"cells": [1]}']
+)
 def test_what_is_not_a_notebook_says_so(content):
-    with pytest.raises(ValueError, match="not a notebook"):
+    with pytest.raises(ValueError, match="not a notebook( despite its name)?$"):
         read_cells(content)
