@@ -1,5 +1,6 @@
 """What must hold for every master in instructor/. A new master needs no new test code."""
 
+import html
 import re
 import threading
 import tomllib
@@ -10,9 +11,11 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import lecture_utils as lu
 from lecture_cli.exercises import student_copies
+from lecture_cli.grade import grade
 from lecture_cli.handins import find_work, read_cells
 from lecture_cli.kernel import Grader
 from lecture_cli.masters import load_masters
@@ -22,15 +25,31 @@ ROOT = Path(__file__).parent.parent
 MASTERS = load_masters(ROOT / "instructor")
 CODED = {q.label: (m, q) for m in MASTERS.values() for q in m.questions if q.check is not None}
 every_master = pytest.mark.parametrize("name", MASTERS)
-every_question = pytest.mark.parametrize("label", CODED)
+# Each id holds the master's name and the question's number, so that -k can select by either.
+IDS = {label: f"{master.name}-{label}" for label, (master, _) in CODED.items()}
+every_question = pytest.mark.parametrize("label", CODED, ids=IDS.get)
 
 
 def listed(kind):
     return [
-        pytest.param(case, id=f"{case['question']}-{case.get('hint', kind)}")
+        pytest.param(case, id=f"{path.stem}-{case['question']}-{case.get('hint', kind)}")
         for path in sorted((ROOT / "tests" / "wrong_answers").glob("*.toml"))
         for case in tomllib.loads(path.read_text(encoding="utf-8")).get(kind, [])
     ]
+
+
+WRONG_ON_FILE = {case.values[0]["question"]: case.values[0]["code"] for case in listed("wrong")}
+
+
+def secrets_of(name):
+    """The lines of a master's solutions, hidden tests and rubrics."""
+    master = nbformat.read(ROOT / "instructor" / f"{name}.ipynb", as_version=4)
+    text = "\n".join(cell.source for cell in master.cells)
+    regions = re.findall(r"BEGIN (SOLUTION|HIDDEN TESTS)[^\n]*\n(.*?)END \1", text, re.S)
+    # A short line, such as a loop's first, may be anywhere.
+    secrets = {x.strip() for _, lines in regions for x in lines.split("\n") if len(x.strip()) > 30}
+    assert secrets
+    return secrets
 
 
 def new_grader(names):
@@ -80,11 +99,15 @@ def test_the_students_copies_are_up_to_date():
     assert on_disk == student_copies(ROOT / "instructor"), "Run `make exercises`."
 
 
+def test_the_course_has_five_to_seven_questions_a_chapter_of_which_one_is_written():
+    for name, master in MASTERS.items():
+        assert 5 <= len(master.questions) <= 7, name
+        assert sum(question.check is None for question in master.questions) == 1, name
+
+
 @every_master
-def test_five_to_seven_questions_of_which_one_is_written(name):
+def test_the_questions_are_numbered_in_order(name):
     questions = MASTERS[name].questions
-    assert 5 <= len(questions) <= 7
-    assert sum(question.check is None for question in questions) == 1
     numbers = [f"{int(name[:2])}.{i + 1}" for i in range(len(questions))]
     assert [question.label for question in questions] == numbers
 
@@ -108,7 +131,7 @@ def test_a_blank_copy_runs_to_the_end_and_says_not_answered_yet(name, capsys):
         if cell.cell_type == "code":
             exec(cell.source, names)
     verdicts = re.findall("^[✓✗○] .*", capsys.readouterr().out, re.MULTILINE)
-    assert len(verdicts) == len(MASTERS[name].questions) - 1
+    assert len(verdicts) == sum(q.check is not None for q in MASTERS[name].questions)
     assert all("not answered yet" in verdict for verdict in verdicts)
 
 
@@ -116,15 +139,25 @@ def test_a_blank_copy_runs_to_the_end_and_says_not_answered_yet(name, capsys):
 def test_the_students_copy_holds_no_solution_hidden_test_or_rubric(name):
     master = nbformat.read(ROOT / "instructor" / f"{name}.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in master.cells)
-    text = "\n".join(cell.source for cell in master.cells)
-    regions = re.findall(r"BEGIN (SOLUTION|HIDDEN TESTS)[^\n]*\n(.*?)END \1", text, re.S)
-    # A short line, such as a loop's first, may be anywhere.
-    secrets = {x.strip() for _, lines in regions for x in lines.split("\n") if len(x.strip()) > 30}
     released = nbformat.read(ROOT / "notebooks" / "exercises" / f"{name}.ipynb", as_version=4)
     shown = "\n".join(cell.source for cell in released.cells)
-    assert secrets
-    assert [line for line in secrets if line in shown] == []
+    assert [line for line in secrets_of(name) if line in shown] == []
     assert not re.search("BEGIN |checks.require|Rubric", shown)
+
+
+@every_master
+def test_feedback_on_wrong_answers_holds_no_solution_hidden_test_or_rubric(name, tmp_path):
+    codes = {label: code for label, code in WRONG_ON_FILE.items() if CODED[label][0].name == name}
+    cells = [new_code_cell(f"# Answer {label}\n{code}") for label, code in codes.items()]
+    written = [q.label for q in MASTERS[name].questions if q.check is None]
+    cells += [new_markdown_cell(f"**Answer {label}** No idea.") for label in written]
+    (tmp_path / "in").mkdir()
+    nbformat.write(new_notebook(cells=cells), tmp_path / "in" / "a.ipynb")
+    grade(tmp_path / "in", tmp_path / "out", MASTERS, Limits(60, 2048), jobs=1)
+    page = html.unescape((tmp_path / "out/feedback/a" / f"{name}.html").read_text("utf-8"))
+    assert page.count("<p>✗ ") == len(codes)
+    theirs = "\n".join(codes.values())  # a wrong answer may share a line with the solution
+    assert [line for line in secrets_of(name) if line in page and line not in theirs] == []
 
 
 @every_question
@@ -179,8 +212,9 @@ def borrow(function):
     assert bool(banned) == ("without=" in question.hidden)
 
 
-def test_every_question_has_a_wrong_answer_on_file():
-    assert {case.values[0]["question"] for case in listed("wrong")} == set(CODED)
+@every_question
+def test_there_is_a_wrong_answer_on_file(label):
+    assert label in WRONG_ON_FILE, f"Add one to tests/wrong_answers/{CODED[label][0].name}.toml."
 
 
 @pytest.mark.parametrize("case", listed("wrong"))

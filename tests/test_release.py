@@ -1,5 +1,6 @@
 """`lecture release`: a bundle that works alone and gives nothing away."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from test_exercises import secrets_of
 from test_grade import MASTERS, snapshot
 
 from lecture_cli.main import main
@@ -37,6 +39,11 @@ def test_no_file_in_it_or_in_its_wheel_holds_a_secret(bundle):
     secret = re.compile(rb"BEGIN (SOLUTION|HIDDEN|MARK)|lu\.checks\.require|Rubric")
     assert secret.search((ROOT / "instructor" / "01-knn.ipynb").read_bytes())
     assert not any(map(secret.search, contents))
+    text = b"\n".join(contents).decode(errors="ignore")
+    for master in (ROOT / "instructor").glob("*.ipynb"):
+        for line in secrets_of(master.stem):
+            assert line not in text
+            assert json.dumps(line, ensure_ascii=False)[1:-1] not in text  # as a notebook stores it
 
 
 def test_pip_installs_the_wheel_and_it_works_without_the_checkout(bundle, tmp_path):
