@@ -32,7 +32,7 @@ def table_explorer(data: Prepared, target: Any, errors: pd.DataFrame, held_out: 
     plot_curves(left, errors)
     left.lines[1].set_label(f"cross-validated {measure} ± 2 SE")
     guess = "the mean" if regression else "the commonest class"
-    left.axhline(baseline, **STYLE["noise"] | {"label": f"baseline: always {guess}"})
+    left.axhline(baseline, **STYLE["cursor"] | {"label": f"baseline: always {guess}"})
     left.plot(best, test[best], "o", color=INK, label=f"best: K = {best}")
     square: dict[str, Any] = {"color": INK, "markersize": 10, "markerfacecolor": "none"}
     left.plot(cautious, test[cautious], "s", **square, label=f"one-SE rule: K = {cautious}")

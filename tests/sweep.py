@@ -29,6 +29,9 @@ def move(explorer, settings):
         explorer.controls[name].value = value
     html = explorer.picture.value
     assert html.startswith("<img alt="), f"{explorer.alt} fails at {settings}: {html}"
+    # The layout is fixed by the first frame, so wider ticks could push a label off the picture.
+    drawn, page = explorer.fig.get_tightbbox(), explorer.fig.bbox_inches.padded(0.01)
+    assert page.contains(*drawn.min) and page.contains(*drawn.max), f"clipped at {settings}"
     return html
 
 

@@ -98,10 +98,12 @@ def test_ensembles_beat_their_members_but_not_always_a_tree(f, ensembles_win, se
         return lu.bias_variance(problem, method, levels, None, 10, seed, n_train=200).test_mse
 
     def boosting(x, y, query, levels):
-        model = GradientBoostingRegressor(n_estimators=50, learning_rate=0.2, random_state=0)
+        model = GradientBoostingRegressor(
+            n_estimators=50, learning_rate=0.2, random_state=0, min_samples_leaf=5
+        )
         return [model.fit(x, y).estimators_[9, 0].predict(query), model.predict(query)]
 
-    (tree,) = run(lu.from_sklearn(DecisionTreeRegressor(), "ccp_alpha"), [0.005])
+    (tree,) = run(lu.from_sklearn(DecisionTreeRegressor(min_samples_leaf=5), "ccp_alpha"), [0.005])
     forest = lu.from_sklearn(RandomForestRegressor(max_features=1), "n_estimators")
     for member, ensemble in [run(forest, [1, 40]), run(boosting, ["tenth", "all"])]:
         assert member > max(ensemble, tree)
