@@ -106,6 +106,8 @@ def _student_copy(master: NotebookNode) -> NotebookNode:
         cell.metadata = nbformat.from_dict(kept)
         if utils.is_solution(cell):
             cell.pop("attachments", None)
+        elif utils.is_grade(cell):  # folded, or its hints could be read before the first try
+            cell.metadata.jupyter = {"source_hidden": True}
     # nbgrader's own stub raises an error, which would stop Run All at the first blank.
     blank = ClearSolutions(code_stub={"python": "# YOUR CODE HERE"})
     for step in LockCells(), blank, ClearOutput(), ClearHiddenTests(), ClearMarkScheme():

@@ -155,7 +155,8 @@ def _agree(result: Any, expect: Any, decimals: int) -> bool:
 def _form(value: Any) -> str:
     if isinstance(value, list):
         nested = value and isinstance(value[0], list)
-        return f"{len(value)} rows of {len(value[0])}" if nested else f"a list of {len(value)}"
+        rows = "1 row" if len(value) == 1 else f"{len(value)} rows"
+        return f"{rows} of {len(value[0])}" if nested else f"a list of {len(value)}"
     if isinstance(value, dict):
         return f"a dict with the keys {', '.join(sorted(map(str, value)))}"
     return "a single number" if isinstance(value, Real) else f"a {type(value).__name__}"

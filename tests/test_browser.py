@@ -1,8 +1,10 @@
 """A chapter in real JupyterLab, under Chromium."""
 
 import os
+import shutil
 
 import pytest
+from playwright.sync_api import expect
 
 from tools import lab
 
@@ -13,8 +15,10 @@ pytestmark = pytest.mark.skipif(
 
 
 @pytest.fixture(scope="module")
-def open_notebook():
-    with lab.jupyterlab(lab.CHAPTERS) as opener:
+def open_notebook(tmp_path_factory):
+    exercise = tmp_path_factory.mktemp("copies") / "exercise.ipynb"
+    shutil.copy(lab.CHAPTERS[1].parent / "exercises" / "01-knn.ipynb", exercise)
+    with lab.jupyterlab([*lab.CHAPTERS, exercise]) as opener:
         yield opener
 
 
@@ -51,4 +55,16 @@ def test_a_chapter_that_has_not_been_run_shows_its_figure_and_no_error(open_note
     cell.locator("img").wait_for()
     assert pictures_in(cell) == 1
     assert cell.locator(".jp-OutputArea").inner_text().strip() == ""
+    lab.close(page)
+
+
+def test_an_exercises_check_is_folded_but_shows_its_verdict(open_notebook):
+    page = open_notebook("exercise.ipynb")
+    lab.run_all(page)
+    check = page.locator(".jp-CodeCell", has_text="not answered yet").first
+    check.evaluate("cell => cell.scrollIntoView()")
+    expect(check).to_contain_text("not answered yet", use_inner_text=True, ignore_case=True)
+    assert "mistakes=" not in check.inner_text()
+    check.locator(".jp-Placeholder-content").click()
+    expect(check).to_contain_text("mistakes=", use_inner_text=True)
     lab.close(page)
