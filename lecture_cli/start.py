@@ -64,6 +64,10 @@ def launch(folder: Path) -> int:
         # In a file, because the command line would pass this number on as text.
         config = {"ServerApp": {"tornado_settings": {"websocket_max_message_size": LARGEST_UPLOAD}}}
         Path(settings, "jupyter_server_config.json").write_text(json.dumps(config))
+        # The checks never raise, so nbgrader's Validate button would pass a blank notebook.
+        page = Path(settings, "labconfig", "page_config.json")
+        page.parent.mkdir()
+        page.write_text(json.dumps({"disabledExtensions": {"@jupyter/nbgrader": True}}))
         search_paths = {
             name: os.pathsep.join(filter(None, [settings, os.environ.get(name)]))
             for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH")

@@ -1,6 +1,7 @@
 """`lecture start` fills a student's folder, spares their work, and opens the right kernel."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -61,6 +62,8 @@ def test_opens_the_first_chapter_with_the_kernel_that_has_the_library(folder, tm
     command = [sys.executable, "-c", "from lecture_cli.main import main; main()"]
     with lecture_start(command, folder, tmp_path / "home") as server:
         assert server.request("").url.endswith(f"/lab/tree/{FIRST_CHAPTER}")
+        page = server.request("lab").read().decode()
+        assert "@jupyter/nbgrader" in re.search(r'"disabledExtensions": \[(.*?)\]', page)[1]
         listing = json.load(server.request("api/contents"))["content"]
         assert FIRST_CHAPTER in [entry["name"] for entry in listing]
         assert server.evaluate("__import__('sys').prefix") == repr(sys.prefix)
