@@ -50,7 +50,7 @@ def experts_fit(x: Array, y: Array, x_test: Array) -> Array:
     return y[rows].cumsum(axis=1) / KS
 
 
-def main(with_slow_peer: bool = True) -> None:
+def main() -> None:
     for d in [1, 2, 20]:
         problem = problem_in(d)
         x_test = problem.sample_x(N_TEST, 1)
@@ -66,12 +66,10 @@ def main(with_slow_peer: bool = True) -> None:
             if (abs(table.variance - variance) > 5 * np.sqrt(2) * table.variance_se).any():
                 raise RuntimeError("The two variances differ by more than simulation error.")
             report(f"d = {d}", mine, "the expert's loop", expert)
-            if with_slow_peer:
-                # One run of this peer is long, so ours is timed again on both sides of it.
-                (*around, slow, a, b, c), _ = race(
-                    *[run_ours] * 3, run_mlxtend, *[run_ours] * 3, rounds=1
-                )
-                report(f"d = {d}", float(np.median([*around, a, b, c])), "mlxtend", slow)
+            # One run of this peer is long, so ours is timed again on both sides of it.
+            seconds, _ = race(*[run_ours] * 3, run_mlxtend, *[run_ours] * 3, rounds=1)
+            slow = seconds.pop(3)
+            report(f"d = {d}", float(np.median(seconds)), "mlxtend", slow)
 
 
 if __name__ == "__main__":
