@@ -31,7 +31,8 @@ def unseen_times(slider: lab.Slider) -> list[float]:
 
 def peer_time(slider: lab.Slider) -> float:
     slider.focus()  # the peer remembers nothing, so its values may repeat
-    return statistics.median(slider.press(key) for key in ["ArrowRight", "ArrowLeft"] * 3)
+    keys = ["ArrowRight", "ArrowLeft"] * (PRESSES // 2)
+    return statistics.median(slider.press(key) for key in keys)
 
 
 def main(*prefixes: str) -> None:
