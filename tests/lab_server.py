@@ -4,13 +4,14 @@ import json
 import os
 import secrets
 import subprocess
-import time
 from contextlib import contextmanager
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 import websocket
 from jupyter_client.session import Session
+
+from tools.lab_startup import wait_for_port
 
 
 class Server:
@@ -62,13 +63,9 @@ def lecture_start(command, folder, home):
     }
     process = subprocess.Popen([*command, "start", folder], env=environment, cwd=home)
     try:
-        deadline = time.monotonic() + 120
-        # Jupyter writes this page after the file that gives its port.
-        while not list(home.glob("runtime/jpserver-*-open.html")):
-            assert process.poll() is None and time.monotonic() < deadline, "No JupyterLab started."
-            time.sleep(0.1)
-        (info,) = home.glob("runtime/jpserver-*.json")
-        yield Server(json.loads(info.read_text())["port"], token)
+        port = wait_for_port(process, home / "runtime")
+        assert port, "No JupyterLab started."
+        yield Server(port, token)
     finally:
         process.terminate()
         process.wait(60)

@@ -11,12 +11,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import ElementHandle, Page, sync_playwright
+
+from tools.lab_startup import wait_for_port
 
 CHAPTERS = sorted((Path(__file__).resolve().parents[1] / "notebooks").glob("*.ipynb"))
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
@@ -155,14 +156,9 @@ def _server(home: Path, token: str) -> Iterator[str]:
     with log.open("w") as stream:
         server = subprocess.Popen(launch, cwd=home / "course", env=environment, stderr=stream)
     try:
-        deadline = time.monotonic() + 120
-        # Jupyter writes this page after the file that gives its address.
-        while not list(home.glob("jpserver-*-open.html")):
-            if server.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
-            time.sleep(0.1)
-        (info,) = home.glob("jpserver-*.json")
-        yield json.loads(info.read_text())["url"]
+        if (port := wait_for_port(server, home)) is None:
+            raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
+        yield f"http://127.0.0.1:{port}/"
     finally:
         server.terminate()
         server.wait(60)
