@@ -64,7 +64,7 @@ notebooks: install
 	$(BIN)/python -m tools.refresh_notebooks $(ARGS)
 
 exercises: install
-	$(BIN)/python -m lecture_cli.exercises
+	$(BIN)/python -m lecture_cli.masters.student_copies
 
 animation: install
 	$(BIN)/python -m tools.record_animation

@@ -13,7 +13,7 @@ import lecture_utils as lu
 from lecture_cli.challenge import scoring
 from lecture_cli.challenge.key import new_secret
 from lecture_cli.challenge.sets import FEATURES, TRAPS, make_set
-from lecture_tables.arguments import Array
+from lecture_utils._internal.arguments import Array
 
 Answer = tuple[Array, float]  # the predictions, and the estimate of their MSE
 KS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 45])

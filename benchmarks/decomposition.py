@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 import lecture_utils as lu
-from lecture_tables.arguments import Array
+from lecture_utils._internal.arguments import Array
 
 from .timing import race, report
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from lecture_cli.masters import Master, load_master
-from lecture_cli.publishing.site import build_site
-from lecture_cli.start import course_files
+from lecture_cli.site.build import build_site
+from lecture_cli.start.course_folder import course_files
 from tools import lab
 from tools.static_host import hosted
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsRegressor
 
 import lecture_utils as lu
-from lecture_tables.arguments import Array
+from lecture_utils._internal.arguments import Array
 
 from .timing import in_new_process, race, report
 

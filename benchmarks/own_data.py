@@ -36,7 +36,7 @@ def tables() -> dict[str, pd.DataFrame]:
 
 
 def ours(path: Path) -> float:
-    from lecture_widgets.own_data import TableForm
+    from lecture_utils.own_data.form import TableForm
 
     started = time.perf_counter()
     form = TableForm(path)

@@ -14,8 +14,8 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from lecture_cli.publishing.site import build_site
-from lecture_cli.start import course_files
+from lecture_cli.site.build import build_site
+from lecture_cli.start.course_folder import course_files
 from tools.lab import CHROMIUM, WATCH
 from tools.static_host import hosted
 

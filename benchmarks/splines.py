@@ -8,7 +8,7 @@ from scipy.interpolate import make_smoothing_spline
 from scipy.optimize import brentq
 
 import lecture_utils as lu
-from lecture_tables.arguments import Array
+from lecture_utils._internal.arguments import Array
 from lecture_utils.methods import Method
 from lecture_utils.splines import _smoother_for
 

@@ -1,3 +1,1 @@
-"""The `lecture` command: start, release, site and grade."""
-
-import lecture_compat  # noqa: F401  (lets programs import modules by their older names)
+"""The `lecture` command. `commands/` reads the flags, and each other folder does one job."""

@@ -7,8 +7,6 @@ import ast
 from importlib import import_module, resources
 from importlib.util import find_spec
 
-import lecture_compat  # noqa: F401  (lets programs import modules by their older names)
-
 _HOMES = {
     name.name: "." * line.level + str(line.module)
     for line in ast.parse((resources.files(__name__) / "__init__.pyi").read_bytes()).body

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from lecture_tables.arguments import Array, Levels, as_count, as_levels
-from lecture_tables.results import level_table
-
 from ._internal import simulation
+from ._internal.arguments import Array, Levels, as_count, as_levels
 from ._internal.error_bars import mean_and_se, warn_if_unusable
+from ._internal.result_tables import level_table
 from ._internal.simulation import Progress
 from .methods import Method, predict
 from .problems import ClassificationProblem, Problem, RegressionProblem, _check_labels_agree

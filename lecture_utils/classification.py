@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import Array, Levels, as_count, as_levels, require_memory
-from lecture_tables.results import level_table
-from lecture_tables.returned import as_codes
-
 from ._internal import simulation
+from ._internal.arguments import Array, Levels, as_count, as_levels, require_memory
 from ._internal.error_bars import jackknife_se, mean_and_se
+from ._internal.result_tables import level_table
+from ._internal.return_values import as_codes
 from ._internal.simulation import GROUPS, Progress
 from .methods import Method, predict
 from .problems import ClassificationProblem, _check_labels_agree

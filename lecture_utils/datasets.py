@@ -27,6 +27,6 @@ def load_dataset(name: str, frame: bool = True) -> Any:
         import pandas as pd
 
         return pd.read_csv(path)
-    from lecture_tables.plain_csv import read_array
+    from ._internal.plain_csv import read_array
 
     return read_array(path)

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import Array, Levels, as_count, as_levels, as_numbers, require_memory
-from lecture_tables.results import level_table
-
 from ._internal import simulation
+from ._internal.arguments import Array, Levels, as_count, as_levels, as_numbers, require_memory
 from ._internal.error_bars import bias_and_variance_se, mean_and_se, warn_if_unusable
+from ._internal.result_tables import level_table
 from ._internal.simulation import GROUPS, Progress
 from .methods import Method, predict
 from .problems import Problem, RegressionProblem, _overrides

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import Array, as_features, as_number, as_numbers, match_columns
-
+from ._internal.arguments import Array, as_features, as_number, as_numbers, match_columns
 from ._internal.grids import Blobs
 from .problems import ClassificationProblem, Problem, RegressionProblem
 

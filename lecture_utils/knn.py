@@ -10,7 +10,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import (
+from ._internal import fast_search as _fast
+from ._internal.arguments import (
     Array,
     Points,
     as_counts,
@@ -19,8 +20,6 @@ from lecture_tables.arguments import (
     as_points,
     require_memory,
 )
-
-from ._internal import fast_search as _fast
 from ._internal.distances import Metric, distance_blocks
 
 _FEW = 1000  # with fewer coordinates to compare, the plain search is also the quicker

@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables import arguments
-from lecture_tables.arguments import Array, Levels
-from lecture_tables.returned import as_fits, with_shape
-
+from ._internal import arguments
+from ._internal.arguments import Array, Levels
+from ._internal.return_values import as_fits, with_shape
 from ._internal.seeds import checksum
 
 Method = Callable[..., ArrayLike]

@@ -21,8 +21,7 @@ from matplotlib.typing import LineStyleType
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter
 
-from lecture_tables.arguments import Array, match_rows
-
+from ._internal.arguments import Array, match_rows
 from ._internal.grids import lattice
 
 BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, _, GREY, _, SKY = sns.color_palette("colorblind").as_hex()

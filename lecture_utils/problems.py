@@ -11,12 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables import arguments
-from lecture_tables.arguments import Array
-from lecture_tables.returned import as_codes, as_per_point, as_probabilities, one_per_point
-
-from ._internal import grids
+from ._internal import arguments, grids
+from ._internal.arguments import Array
 from ._internal.own_samplers import measured_variance
+from ._internal.return_values import as_codes, as_per_point, as_probabilities, one_per_point
 from ._internal.seeds import Seed, stream
 
 FunctionOfX = Callable[[Array], ArrayLike]

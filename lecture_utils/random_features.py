@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import Array, as_count, as_counts
+from ._internal.arguments import Array, as_count, as_counts
 
 
 def _plain_formula(k: int, n: int, d: int) -> float:

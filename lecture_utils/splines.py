@@ -10,16 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import (
-    Array,
-    as_levels,
-    as_number,
-    as_outcomes,
-    as_points,
-    require_memory,
-)
-
 from ._internal import installed
+from ._internal.arguments import Array, as_levels, as_number, as_outcomes, as_points, require_memory
 from ._internal.spectral import SpectralSmoother
 
 MAX_KNOTS = 1000  # for the spectral way, which takes memory quadratic in them, and cubic time

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import Array, as_counts, as_outcomes, as_points
+from ._internal.arguments import Array, as_counts, as_outcomes, as_points
 
 MAX_FEATURES = 22  # time and memory double with each feature
 WELL_APART = 1e-2  # with singular values in this ratio, elimination loses only four digits

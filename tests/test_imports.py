@@ -43,6 +43,8 @@ def test_what_a_name_does_not_load(names, unwanted):
 
 
 def test_every_module_is_there_before_any_name_is_touched():
-    code = "import lecture_utils as lu; lu.checks.require, lu.inputs.Array, lu.fast_search.BLOCK"
+    code = (
+        "import lecture_utils as lu; lu.checks.require, lu.knn.plain_search, lu.datasets.DATASETS"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)
     assert not hasattr(lu, "no_such_name")

@@ -29,7 +29,7 @@ jobs:
           cache: pip
       - run: python -m pip install --editable ".[instructor,site,dev]"
       - name: Start, release and grade
-        run: python -m pytest -m "not slow" tests/test_start.py tests/publishing/test_release.py tests/grading
+        run: python -m pytest -m "not slow" tests/start/test_start.py tests/bundle/test_release.py tests/grading
       - name: Every chapter against its stored outputs
         if: ${{ !cancelled() }}
         run: python -m pytest --nbval --nbval-current-env notebooks

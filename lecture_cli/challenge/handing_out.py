@@ -8,7 +8,6 @@ from pathlib import Path
 import nbformat
 from nbgrader.utils import compute_checksum
 
-from lecture_cli.challenge import NAME, master_path
 from lecture_cli.challenge.key import key_id, new_secret, read_key, write_key
 from lecture_cli.challenge.sets import MOST_SETS, make_set
 from lecture_cli.files import as_text, write_csv
@@ -16,7 +15,8 @@ from lecture_cli.lms.canvas import is_canvas
 from lecture_cli.lms.moodle import is_moodle
 from lecture_cli.lms.rosters import Table, read_table
 from lecture_cli.masters import Master, load_master
-from lecture_cli.publishing.folder import replace_files
+from lecture_cli.masters.challenge_files import NAME, master_path
+from lecture_cli.output_folder import replace_files
 
 # The line by which a hand-in shows which key made its data, and how many sets there were.
 STAMP = re.compile(r"""^KEY_ID, SETS = ["'](\w*)["'], (\d+)""", re.MULTILINE)

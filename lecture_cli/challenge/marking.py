@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lecture_cli.challenge import NAME, master_path, scoring
+from lecture_cli.challenge import scoring
 from lecture_cli.challenge.handing_out import STAMP, load_challenge
 from lecture_cli.challenge.key import key_id, read_key
 from lecture_cli.challenge.picture import picture
@@ -19,7 +19,8 @@ from lecture_cli.files import digest
 from lecture_cli.grading.answers import Work
 from lecture_cli.grading.running import Limits, NeedsReview, Outcome, run
 from lecture_cli.masters import Master
-from lecture_tables.arguments import Array
+from lecture_cli.masters.challenge_files import NAME, master_path
+from lecture_utils._internal.arguments import Array
 
 SET, SKILL, HONESTY = "12.1", "12.2", "12.3"
 VARIABLES = {SET: "my_set", SKILL: "predictions", HONESTY: "estimate"}
@@ -84,14 +85,14 @@ def mark(
         outcome, question = outcomes[label], questions[label]
         # After a cell has failed here, the answer may be one that the student had since replaced.
         first_error = "".join(outcome.errors[:1])
-        fault = "it ran out of time; try --timeout" if outcome.timed_out else first_error
+        error = "it ran out of time; try --timeout" if outcome.timed_out else first_error
         if label not in values and work.attempts(question):
-            why = fault or outcome.verdict[2:]
-            outcome.unsure = f"question {label} gave no usable `{VARIABLES[label]}` ({why})"
-        elif fault and outcome.score < question.points:
-            outcome.unsure = f"question {label} lost marks after a cell stopped ({fault})"
+            why = error or outcome.verdict[2:]
+            outcome.review_reason = f"question {label} gave no usable `{VARIABLES[label]}` ({why})"
+        elif error and outcome.score < question.points:
+            outcome.review_reason = f"question {label} lost marks after a cell stopped ({error})"
     if SKILL in values and (other := _set_that_fits(values[SKILL], data, secret, sets)):
-        outcomes[SKILL].unsure = (
+        outcomes[SKILL].review_reason = (
             f"it names set {number}, but its predictions fit set {other}: the number is wrong, or "
             "they are another student's"
         )

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from lecture_cli.challenge import scoring
 from lecture_cli.challenge.sets import FEATURES, TEST, TRAIN, Set
-from lecture_tables.arguments import Array
+from lecture_utils._internal.arguments import Array
 from lecture_utils.plots import BLUE, GREY, INK, ORANGE, PURPLE, RED, STYLE, figure
 
 DRAWING = threading.Lock()  # hand-ins are marked in threads, and matplotlib's fonts are shared

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lecture_cli.challenge.sets import TEST, TRAIN, Set
-from lecture_tables.arguments import Array
+from lecture_utils._internal.arguments import Array
 from lecture_utils.knn import knn_regress
 
 NEAR_ENOUGH = 0.9  # of the way from the baseline to the reference, for full marks

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, ndtri
 
-from lecture_tables.arguments import Array
+from lecture_utils._internal.arguments import Array
 
 TRAPS = "none", "subjects", "drift", "shift", "useless"
 FEATURES = [f"x{j}" for j in range(1, 9)]

@@ -7,7 +7,7 @@ def loss(old: Record, new: Record) -> str:
     """Say what would be lost if `new` took the place of `old`, or return "" if nothing would."""
     if old.score is not None:
         if new.score is None:
-            return f"it needs review, as {new.fault}"
+            return f"it needs review, as {new.review_reason}"
         if round(new.score, 6) < round(old.score, 6):
             return f"it scores {new.score:g}, not {old.score:g}"
     dropped = [label for label in _written(old) if label not in _written(new)]
@@ -20,8 +20,8 @@ def objection(old: Record, new: Record) -> str:
         return "the instructor chose which counts"
     if new.blank and not old.blank:
         return "it is blank"
-    if new.doubt:
-        return new.doubt
+    if new.misplaced:
+        return new.misplaced
     if old.blank:  # even a file that cannot be read may hold more
         return ""
     if new.late and old.late is False and (new.score, _written(new)) == (old.score, _written(old)):
@@ -33,7 +33,7 @@ def oldest_first(attempts: list[Record]) -> list[Record]:
     """Downloads may be graded in any order, so go by the system's own order where it shows one."""
     replaced = {digest for attempt in attempts for digest in attempt.replaced_digests}
     attempts = sorted(attempts, key=lambda x: x.hand_in_digest not in replaced)
-    places = [i for i, x in enumerate(attempts) if x.time and not x.doubt]
+    places = [i for i, x in enumerate(attempts) if x.time and not x.misplaced]
     for place, attempt in zip(places, sorted((attempts[i] for i in places), key=lambda x: x.time)):
         attempts[place] = attempt
     return attempts
@@ -70,7 +70,7 @@ def count(book: Gradebook, record: Record) -> None:
     place = [attempt.attempt for attempt in attempts].index(record.attempt)
     notes = []
     for earlier in attempts[:place][-1:]:
-        outcome = "needed review" if earlier.fault else f"scored {earlier.score:g}"
+        outcome = "needed review" if earlier.review_reason else f"scored {earlier.score:g}"
         notes.append(f"this counts in place of an earlier hand-in, which {outcome}")
     for later in attempts[place + 1 :][-1:]:
         notes.append(f"a later hand-in does not count: {objection(record, later)}")
@@ -80,7 +80,9 @@ def count(book: Gradebook, record: Record) -> None:
 
 
 def describe(record: Record) -> str:
-    outcome = "needs review" if record.fault else f"{record.score:g} of {record.points(False):g}"
+    outcome = (
+        "needs review" if record.review_reason else f"{record.score:g} of {record.points(False):g}"
+    )
     return f"attempt {record.attempt} ({'blank' if record.blank else outcome})"
 
 

@@ -11,7 +11,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from lecture_cli.files import digest
-from lecture_widgets.checks import RIGHT
+from lecture_utils.checks import RIGHT
 
 # Only a copy of a master has these, and they must not come back in its feedback.
 SECRETS = re.compile(r"^[^\n]*BEGIN (MARK SCHEME|HIDDEN TESTS).*?END \1[^\n]*\n?", re.S | re.M)

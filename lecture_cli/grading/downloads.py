@@ -31,7 +31,7 @@ class File:
     size: int
     modified: tuple[float, ...]  # comparable among one student's files
     read: Callable[[], bytes]
-    fault: str = ""
+    review_reason: str = ""
     origin: str = ""  # its whole path in the download
     folder: tuple[str, ...] = ()  # the folder of students that it is in
     said: Name = Name(Student(""))  # what a system's name for it says
@@ -41,8 +41,8 @@ class File:
         return "/".join(self.path)
 
     def content(self) -> bytes:
-        if self.fault:
-            raise ValueError(self.fault)
+        if self.review_reason:
+            raise ValueError(self.review_reason)
         if self.size > MAX_NOTEBOOK_MB * 2**20:
             raise ValueError(f"it is larger than {MAX_NOTEBOOK_MB} MB")
         try:
@@ -55,7 +55,7 @@ class File:
 class Download:
     students: dict[Student, list[File]] = field(default_factory=dict)
     passed_over: dict[str, str] = field(default_factory=dict)  # each other path, and why
-    doubts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def read_download(
@@ -69,7 +69,7 @@ def read_download(
         named = any(is_unmistakable(x) or read_canvas(x) for x in file.path)
         files += [file] if named else _visible(_opened(file), download)
     owners = Owners([file.path for file in files], assignments, id_pattern)
-    download.doubts = owners.doubts
+    download.notes = owners.notes
     for file in files:
         claim = owners.claims.get(file.path)
         if not claim:
@@ -85,8 +85,10 @@ def read_download(
                 said = replace(said, time=int("".join(f"{x:02}" for x in modified[:6]) or 0))
             file = replace(file, modified=modified, folder=claim.folder, said=said)
             file = replace(file, path=claim.path or file.path[-1:])
-            theirs += [file] if file.fault else _visible(_opened(file), download)
-    if not any(NOTEBOOK.search(x.name) or x.fault for y in download.students.values() for x in y):
+            theirs += [file] if file.review_reason else _visible(_opened(file), download)
+    if not any(
+        NOTEBOOK.search(x.name) or x.review_reason for y in download.students.values() for x in y
+    ):
         raise ValueError(
             f"There are no notebooks in {source}, or nothing shows whose they are. Give a folder "
             "with a subfolder for each student, a download from Canvas, Moodle, Blackboard or "
@@ -140,7 +142,7 @@ def _folder(root: Path, path: tuple[str, ...] = ()) -> Iterator[File]:
         elif entry.is_dir() and not (path and entry.is_symlink()):  # a link could loop
             yield from _folder(entry, inner)
         else:
-            yield File(inner, 0, (), bytes, fault="it is a link, and was not followed")
+            yield File(inner, 0, (), bytes, review_reason="it is a link, and was not followed")
 
 
 def _archive(stream: io.BufferedIOBase) -> list[File]:
@@ -175,7 +177,7 @@ def _opened(file: File) -> list[File]:
     try:
         inside = _archive(io.BytesIO(file.content()))
     except ValueError as error:
-        return [replace(file, fault=str(error))]
+        return [replace(file, review_reason=str(error))]
     return [
         replace(
             file,
@@ -186,7 +188,7 @@ def _opened(file: File) -> list[File]:
             origin=f"{file.origin}/{x.name}",
         )
         for place, x in enumerate(inside)
-    ] or [replace(file, fault="it is empty")]
+    ] or [replace(file, review_reason="it is empty")]
 
 
 def _read_within(archive: File, place: int) -> bytes:

@@ -12,16 +12,16 @@ from tqdm import tqdm
 
 from lecture_cli.grading.attempts import describe, loss, printable, settle
 from lecture_cli.grading.downloads import read_download
+from lecture_cli.grading.find_hand_ins import UNKNOWN, HandIn
 from lecture_cli.grading.gradebook import Gradebook, Record, opened
 from lecture_cli.grading.inventory import account_for
-from lecture_cli.grading.picking import UNKNOWN, HandIn
 from lecture_cli.grading.planning import Job, Plan, content_of
+from lecture_cli.grading.refresh import read_marks, refresh
 from lecture_cli.grading.running import Limits, NeedsReview, run
-from lecture_cli.grading.upkeep import read_marks, refresh
 from lecture_cli.grading.written_marks import Sheet
 from lecture_cli.masters import Master
 
-OF_A_RUN = "results", "fault", "unsure", "repairs", "master_digest", "settings_digest"
+OF_A_RUN = "results", "review_reason", "confirmable", "repairs", "master_digest", "settings_digest"
 
 
 def grade(
@@ -49,7 +49,7 @@ def grade(
         try:
             entries.run_all(limits, jobs, runners)
         finally:
-            for line in [*found.doubts, *dict.fromkeys(plan.notes), *sorted(entries.lines)]:
+            for line in [*found.notes, *dict.fromkeys(plan.notes), *sorted(entries.lines)]:
                 print(line)
         if entries.lines:
             print(f"Every attempt is kept. To see them or choose another: lecture attempts {out}")
@@ -80,10 +80,10 @@ class _Entries:
                 files = {x: (self.book.files / y).read_bytes() for x, y in record.files.items()}
                 work, master = replace(hand_in.work, files=files), masters[record.assignment]
                 outcomes = runners.get(master.name, run)(work, master, limits, stop)
-            except NeedsReview as fault:
-                record.fault = str(fault)
+            except NeedsReview as error:
+                record.review_reason = str(error)
             except Exception as error:  # whatever one hand-in does, the class goes on
-                record.fault = f"it could not be run ({type(error).__name__}: {error})"
+                record.review_reason = f"it could not be run ({type(error).__name__}: {error})"
             else:
                 for result in (x for x in record.results if not x.written):
                     vars(result).update(vars(outcomes[result.label]))
@@ -93,7 +93,9 @@ class _Entries:
         pool = ThreadPoolExecutor(jobs)
         try:
             for record, hand_in in self.plan.jobs:
-                if record.fault or all(x.written or x.score is not None for x in record.results):
+                if record.review_reason or all(
+                    x.written or x.score is not None for x in record.results
+                ):
                     self.enter(record, hand_in)
                 else:
                     running.append(pool.submit(score, record, hand_in))
@@ -107,14 +109,18 @@ class _Entries:
     def enter(self, record: Record, hand_in: HandIn) -> None:
         old = self.book.attempts.get(record.row, {}).get(record.attempt)
         if old and (cost := loss(old, record) or self._cut_mark(old, record)):
-            if record.fault or not self.accept_lower:
+            if record.review_reason or not self.accept_lower:
                 # Keep the old results, with what is newly known about the file.
-                record = replace(record, held=cost, **{x: getattr(old, x) for x in OF_A_RUN})
+                record = replace(
+                    record, regrade_loss=cost, **{x: getattr(old, x) for x in OF_A_RUN}
+                )
             elif self.book.records.get(old.row) is old:
                 tqdm.write(f"Accepted the lower result for {record.who}: {cost}.")
-        doubts = "; ".join(filter(None, [hand_in.secrets, *(x.unsure for x in record.results)]))
-        if doubts not in ("", record.confirmed) and not (record.fault or record.held):
-            record.fault, record.unsure = doubts, True
+        reason = "; ".join(filter(None, [hand_in.leak, *(x.review_reason for x in record.results)]))
+        if reason not in ("", record.confirmed) and not (
+            record.review_reason or record.regrade_loss
+        ):
+            record.review_reason, record.confirmable = reason, True
         self.book.keep(record, content_of(record, hand_in))
         self.waiting[record.row] -= 1
         if not self.waiting[record.row]:
@@ -136,24 +142,26 @@ def _remove_placeholders(book: Gradebook, plan: Plan) -> None:
         record = book.records.get((student, UNKNOWN))
         if record and record.row not in plan.rows:
             book.remove(record)
-            print(f"Took out the row {record.who}, which said: {printable(record.fault)}.")
+            print(f"Took out the row {record.who}, which said: {printable(record.review_reason)}.")
 
 
 def _warn(book: Gradebook) -> None:
-    held, records = [], book.in_order()
+    losses, records = [], book.in_order()
     for record in records:
-        for other in (x for x in book.attempts_at(record.row) if x.unsure and x is not record):
-            print(f"{record.who}: {describe(other)} does not count: {printable(other.fault)}.")
-        if record.fault:
-            print(f"Needs review: {record.who}: {record.fault!r}")
-        elif record.held:
-            held.append(f"  {record.who}: {printable(record.held)}")
+        for other in (x for x in book.attempts_at(record.row) if x.confirmable and x is not record):
+            print(
+                f"{record.who}: {describe(other)} does not count: {printable(other.review_reason)}."
+            )
+        if record.review_reason:
+            print(f"Needs review: {record.who}: {record.review_reason!r}")
+        elif record.regrade_loss:
+            losses.append(f"  {record.who}: {printable(record.regrade_loss)}")
         elif slow := ", ".join(x.label for x in record.results if x.timed_out):
             print(f"Ran out of time twice, and is run again next time: {record.who}: {slow}")
-    if any(x.unsure for record in records for x in book.attempts_at(record.row)):
+    if any(x.confirmable for record in records for x in book.attempts_at(record.row)):
         print("Read each in hand-ins/. Grade a mended copy, or let its scores stand with:")
         print(f"  lecture attempts {book.root} --assignment NAME --student ID --confirm")
-    if held:
+    if losses:
         print("Kept the earlier scores of these, as grading them again would cost marks:")
-        print(*held, sep="\n")
+        print(*losses, sep="\n")
         print("To take a lower score, grade that download again with --accept-lower.")

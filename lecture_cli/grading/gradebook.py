@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ class Result:
     errors: list[str] = field(default_factory=list)
     timed_out: bool = False
     passed_over: list[str] = field(default_factory=list)  # commands such as `%pip install`
-    unsure: str = ""  # why its 0 needs review
+    review_reason: str = field(default="", metadata={"key": "unsure"})  # for its 0
     question: str = ""  # the text of a written one
     remark: str = ""  # shown in place of a hint
     picture: str = ""  # for the feedback: a PNG, in base64
@@ -53,7 +53,7 @@ class Record:
     assignment: str
     account: str = ""
     results: list[Result] = field(default_factory=list)
-    fault: str = ""  # why it needs review
+    review_reason: str = field(default="", metadata={"key": "fault"})
     repairs: list[str] = field(default_factory=list)
     replaces: str = ""  # what became of the other attempts
     hand_in_digest: str = ""
@@ -69,12 +69,14 @@ class Record:
     time: int = 0  # rises with each upload, if the system's names show their order
     late: bool | None = None  # None if nothing shows it
     blank: bool = False
-    doubt: str = ""  # why it may not displace another attempt
+    # It came in another assignment's download, so it may not displace another attempt.
+    misplaced: str = field(default="", metadata={"key": "doubt"})
     chosen: bool = False  # by the instructor
     withdrawn: bool = False
-    held: str = ""  # what grading it again would have cost
-    unsure: bool = False  # it was scored, and the scores stand if the instructor confirms them
-    confirmed: str = ""  # the fault that the instructor has looked at
+    regrade_loss: str = field(default="", metadata={"key": "held"})  # what grading again would cost
+    # It needs review but was scored, and the scores stand if the instructor confirms them.
+    confirmable: bool = field(default=False, metadata={"key": "unsure"})
+    confirmed: str = ""  # the reason for review that the instructor has looked at
     files: dict[str, str] = field(default_factory=dict)  # the digests of those beside the notebook
 
     @property
@@ -88,11 +90,11 @@ class Record:
 
     @property
     def status(self) -> str:
-        return "needs review" if self.fault else "repaired" if self.repairs else "graded"
+        return "needs review" if self.review_reason else "repaired" if self.repairs else "graded"
 
     @property
     def score(self) -> float | None:
-        return None if self.fault else sum(result.score or 0 for result in self.results)
+        return None if self.review_reason else sum(result.score or 0 for result in self.results)
 
     @property
     def missing_packages(self) -> list[str]:
@@ -103,7 +105,7 @@ class Record:
     @property
     def notes(self) -> list[str]:
         slow = ", ".join(result.label for result in self.results if result.timed_out)
-        notes = [self.fault, *self.repairs, slow and f"ran out of time: {slow}"]
+        notes = [self.review_reason, *self.repairs, slow and f"ran out of time: {slow}"]
         skipped = ", ".join(dict.fromkeys(x for result in self.results for x in result.passed_over))
         notes += [skipped and f"not run during grading: {skipped}", self.replaces]
         return [note for note in notes if note]
@@ -163,7 +165,7 @@ class Gradebook:
         self._enter(record)
         if hand_in := hand_in or self.content(record):
             self.write(self._attempt(record, ".ipynb"), hand_in)
-        stored = json.dumps(asdict(record), indent=1).encode()
+        stored = json.dumps(_stored(record), indent=1).encode()
         self.write(self._attempt(record, ".json"), stored)
         if record.row in self.records and self.records[record.row].attempt == record.attempt:
             write_file(self.path("records", record, ".json"), stored)
@@ -258,7 +260,19 @@ def _read_record(path: Path) -> Record:
 
 
 def _build(kind: Any, stored: dict) -> Any:
-    return kind(**{f.name: stored[f.name] for f in fields(kind) if f.name in stored})
+    return kind(**{name: stored[key] for name, key in _keys(kind).items() if key in stored})
+
+
+def _stored(item: Record | Result) -> dict:
+    stored = {key: getattr(item, name) for name, key in _keys(type(item)).items()}
+    if isinstance(item, Record):
+        stored["results"] = [_stored(result) for result in item.results]
+    return stored
+
+
+def _keys(kind: Any) -> dict[str, str]:
+    """Map each field to its key in the files, which format 1 fixes."""
+    return {f.name: f.metadata.get("key", f.name) for f in fields(kind)}
 
 
 def read_json(path: Path) -> dict:

@@ -34,7 +34,7 @@ def account_for(download: Download, hand_ins: dict[str, Record], book: Gradebook
                 documents += [file.origin] if DOCUMENT.search(file.name) else []
         theirs = {hand_ins[file.origin].row for file in files if file.origin in hand_ins}
         for record in (book.records[row] for row in sorted(theirs) if documents):
-            if not record.fault and any(x.written and not x.answer for x in record.results):
+            if not record.review_reason and any(x.written and not x.answer for x in record.results):
                 elsewhere.append(
                     f"{record.who}: a written answer is blank, and gets 0 unless you mark it. "
                     f"It may be in {documents[0]!r}."

@@ -36,7 +36,7 @@ class Owners:
         """Fill `claims`, which leaves out what is nobody's."""
         self.assignments = assignments
         self.claims: dict[Parts, Claim] = {}
-        self.doubts: list[str] = []
+        self.notes: list[str] = []
         if pattern is None:
             self._sort(paths, (), "")
         for path in paths:
@@ -69,7 +69,7 @@ class Owners:
             if self._is_download(top, inside):
                 self._sort(inside, (*above, top), prefix)
             elif SECTION.fullmatch(top) or self._has_several_names(inside, alone):
-                self.doubts.append(f"Took {top!r} for a class. If it is not, give --id-pattern.")
+                self.notes.append(f"Took {top!r} for a class. If it is not, give --id-pattern.")
                 self._sort(inside, (*above, top), prefix if alone else f"{prefix}{top}/")
             else:
                 name = Name(Student(prefix + re.sub(r"(?i)(?<=.)\.zip$", "", top)))

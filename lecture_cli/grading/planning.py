@@ -9,14 +9,14 @@ from pathlib import Path
 
 from lecture_cli.files import digest
 from lecture_cli.grading.downloads import Download, File
+from lecture_cli.grading.find_hand_ins import UNKNOWN, HandIn, beside, examine, find_hand_ins
 from lecture_cli.grading.gradebook import Gradebook, Record, Result, Row
 from lecture_cli.grading.lms_names import Name, Student
 from lecture_cli.grading.owners import count_people
-from lecture_cli.grading.picking import UNKNOWN, HandIn, beside, examine, find_hand_ins
 from lecture_cli.grading.running import Limits
 from lecture_cli.grading.student_ids import StudentIds
 from lecture_cli.masters import HEADING, Master
-from lecture_cli.publishing.version import LIBRARY
+from lecture_cli.version import PACKAGES
 
 Job = tuple[Record, HandIn]
 MISPLACED = "it was handed in for {}"
@@ -83,7 +83,7 @@ class Plan:
         usual = max(assignments, key=lambda name: (counts[name], name), default=UNKNOWN)
         names = Counter(student.name for student in handed_in)
         for found in group:
-            student, hand_in, doubt = found.student, found.hand_in, ""
+            student, hand_in, misplaced = found.student, found.hand_in, ""
             is_collected = student.system != "folder"
             if handed_in[student] == {UNKNOWN} and (is_collected or len(assignments) == 1):
                 hand_in.assignment = usual  # a safe guess, as it can displace no work
@@ -93,19 +93,19 @@ class Plan:
                 is_renumbered = student.system != "canvas" and accounts - {student.account}
                 is_rare = counts[hand_in.assignment] * 2 < counts[usual]
                 if usual not in handed_in[student] or is_renumbered or is_rare:
-                    doubt = MISPLACED.format(usual)
+                    misplaced = MISPLACED.format(usual)
                 if usual not in handed_in[student]:
                     note = f"{student.name!r} handed in {hand_in.assignment}, and not {usual}."
                     self.notes.append(note)
             namesakes = self.holders[student.name, hand_in.assignment] - {student}
-            self._add(found, doubt, names[student.name] > 1 or bool(namesakes))
+            self._add(found, misplaced, names[student.name] > 1 or bool(namesakes))
 
-    def _add(self, found: _Found, doubt: str, has_namesake: bool) -> None:
+    def _add(self, found: _Found, misplaced: str, has_namesake: bool) -> None:
         student, said, origin = found.student, found.file.said, found.file.origin
         record = self._new_record(student.name, found.hand_in, found.digest)
-        record.account, record.system, record.doubt = student.account, student.system, doubt
+        record.account, record.system, record.misplaced = student.account, student.system, misplaced
         record.upload, record.time, record.late = said.upload, said.time, said.late
-        if doubt:  # on time for another assignment, which shows nothing
+        if misplaced:  # on time for another assignment, which shows nothing
             record.late = record.late or None
         record.name = student.name
         record.file = found.hand_in.file.name if found.hand_in.file else ""
@@ -165,7 +165,12 @@ class Plan:
                 self.rows[row][stored.hand_in_digest] = record, replace(hand_in, content=b"")
 
     def _new_record(self, student: str, hand_in: HandIn, hand_in_digest: str) -> Record:
-        record = Record(student, hand_in.assignment, fault=hand_in.fault, repairs=hand_in.repairs)
+        record = Record(
+            student,
+            hand_in.assignment,
+            review_reason=hand_in.review_reason,
+            repairs=hand_in.repairs,
+        )
         record.hand_in_digest, record.settings_digest = hand_in_digest, self.settings
         record.blank = hand_in.blank
         if master := self.masters.get(hand_in.assignment):
@@ -203,24 +208,24 @@ def _carry_over(known: Record, record: Record) -> None:
     record.replaces, record.replaced_digests = known.replaces, known.replaced_digests
     record.source_digest, record.confirmed = known.source_digest, known.confirmed
     record.files = known.files | record.files
-    is_collected = record.system not in ("", "folder") and not record.doubt
+    is_collected = record.system not in ("", "folder") and not record.misplaced
     if not is_collected or record.late is None:
         record.late = known.late
-    elif known.late is False and known.time != record.time and not known.doubt:
+    elif known.late is False and known.time != record.time and not known.misplaced:
         record.late = False  # work that came on time is not made late by a second upload
     # Go by the newest upload that a system collected for this assignment.
-    if not is_collected or (record.time < known.time and not known.doubt):
-        for name in "account", "system", "name", "file", "upload", "time", "doubt":
+    if not is_collected or (record.time < known.time and not known.misplaced):
+        for name in "account", "system", "name", "file", "upload", "time", "misplaced":
             setattr(record, name, getattr(known, name))
     inputs = attrgetter("master_digest", "settings_digest", "files")
     # An accident of that run may not happen in the next.
-    is_accident = known.fault or any(x.timed_out or x.unsure for x in known.results)
+    is_accident = known.review_reason or any(x.timed_out or x.review_reason for x in known.results)
     if inputs(known) == inputs(record) and not is_accident:
         record.results = known.results
 
 
 def _settings_digest(limits: Limits) -> str:
     """Stand for all that a score depends on, besides the hand-in and its master."""
-    packages = [Path(__file__).parents[2] / name for name in (*LIBRARY, "lecture_cli")]
+    packages = [Path(__file__).parents[2] / name for name in PACKAGES]
     code = [path.read_bytes() for package in packages for path in sorted(package.rglob("*.py"))]
     return digest(b"".join([repr(limits).encode(), *code]))

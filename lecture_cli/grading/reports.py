@@ -13,11 +13,11 @@ from markupsafe import Markup, escape
 
 from lecture_cli.files import write_csv, write_file
 from lecture_cli.grading.gradebook import Gradebook, Record, Result
-from lecture_cli.grading.pasted import Pasted
+from lecture_cli.grading.pasted_pictures import Pasted
+from lecture_cli.grading.similarity import alike
 from lecture_cli.grading.typesetting import typeset
 from lecture_cli.grading.written_marks import Sheet
-from lecture_cli.similarity import alike
-from lecture_widgets.checks import BLANK, RIGHT, WRONG
+from lecture_utils.checks import BLANK, RIGHT, WRONG
 
 GRADES = ["student", "assignment", "score", "max_score", "status", "note"]
 GRADES += ["written_score", "written_max_score", "total", "max_total", "late"]
@@ -57,7 +57,7 @@ def write_reports(book: Gradebook, sheet: Sheet) -> str:
     unmarked = sum(x.written and bool(x.answer) and score is None for _, x, score in scores)
     tally = f"Hand-ins {tally}. Written answers to mark: {unmarked}."
     questions = _by_question(scores)
-    review = [record for record in records if record.fault]
+    review = [record for record in records if record.review_reason]
     write_file(book.root / "summary.png", _plot(questions))
     same = alike(records)
     page = _render("summary.html", tally=tally, review=review, questions=questions, alike=same)

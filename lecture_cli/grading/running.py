@@ -1,7 +1,7 @@
 """Run one student's code against the hidden tests, in a process of its own and under limits.
 
 The fast run takes only their own cells. Where it gives a 0 that may not be the answer's fault, the
-notebook is run as they saw it. A 0 that is still in doubt then says why, in `Outcome.unsure`.
+notebook is run as they saw it. A 0 that is still in doubt says why, in `Outcome.review_reason`.
 """
 
 import os
@@ -16,8 +16,8 @@ from pathlib import Path
 from lecture_cli.grading.answers import Work
 from lecture_cli.grading.processes import ONE_THREAD, TIMEOUT, Died, Hung, Reply, new_process
 from lecture_cli.masters import Master, Question
+from lecture_utils.checks import BLANK, RIGHT, WRONG
 from lecture_utils.datasets import COURSE_FILES
-from lecture_widgets.checks import BLANK, RIGHT, WRONG
 
 VERDICT = re.compile(f"[{RIGHT}{WRONG}{BLANK}] .*")
 PATIENCE = 120  # seconds for each of the master's own cells
@@ -46,7 +46,7 @@ class Outcome:
     errors: list[str] = field(default_factory=list)  # from the student's own cells
     timed_out: bool = False
     passed_over: list[str] = field(default_factory=list)  # commands such as `%pip install`
-    unsure: str = ""  # why its 0 needs review
+    review_reason: str = ""  # why its 0 needs review
     remark: str = ""  # this and the next two are described at `Result`
     picture: str = ""
     unique: str = ""
@@ -67,7 +67,7 @@ def run(work: Work, master: Master, limits: Limits, stop: threading.Event) -> di
     doubtful = []
     for question, x in ((q, outcomes[q.label]) for q in master.questions if q.check and q.points):
         is_undefined = work.attempts(question) and UNDEFINED.search(f"{x.verdict}{x.errors}")
-        if not x.score and (x.unsure or x.timed_out or is_undefined):
+        if not x.score and (x.review_reason or x.timed_out or is_undefined):
             doubtful.append(question.label)
     with suppress(NeedsReview):  # then the fast run's doubts stand
         again = RealRun(work, master, limits, *doubtful).score(stop) if doubtful else {}
@@ -159,11 +159,11 @@ class FastRun:
         is_undefined = verdict.startswith(BLANK) or "NameError" in verdict
         lacking = LACKING.search(verdict) or is_undefined and LACKING.search(self.lacking)
         if outcome.score < question.points and lacking and self.work.attempts(question):
-            outcome.unsure = f"question {label} needs what the grader lacks ({lacking[0]})"
+            outcome.review_reason = f"question {label} needs what the grader lacks ({lacking[0]})"
         elif outcome.score < question.points and label in self.work.ticks:
             fails = "the hidden tests" if verdict.startswith(RIGHT) else "its check here"
             why = "runs out of time" if outcome.timed_out else f"fails {fails}"
-            outcome.unsure = f"question {label} showed a tick, but {why}"
+            outcome.review_reason = f"question {label} showed a tick, but {why}"
         return outcome
 
     def _do(self, action: str, source: str | list[str], place: str) -> Reply:

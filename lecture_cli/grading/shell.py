@@ -12,8 +12,8 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magics import ScriptMagics
 
-from lecture_cli.grading.kernel import prepare
-from lecture_widgets.checks import no_searching
+from lecture_cli.grading.hidden_test_scope import prepare
+from lecture_utils.checks import no_searching
 
 # A package manager told to change something. A folder or a file may have the same name.
 INSTALLER = re.compile(

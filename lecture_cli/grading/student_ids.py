@@ -38,7 +38,7 @@ class StudentIds:
 
     def accounts(self, name: str, assignment: str) -> set[str]:
         attempts = self.book.attempts_at((name, assignment))
-        return {x.account for x in attempts if x.account and not x.doubt}
+        return {x.account for x in attempts if x.account and not x.misplaced}
 
     def _by_name(self, student: Student, record: Record, has_namesake: bool) -> str:
         name, account = student.name, student.account
@@ -55,4 +55,4 @@ class StudentIds:
         if account in accounts:
             return name
         # A doubtful attempt has another assignment's number, and can displace nothing.
-        return numbered if has_namesake or (accounts and not record.doubt) else name
+        return numbered if has_namesake or (accounts and not record.misplaced) else name

@@ -16,7 +16,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 
 from lecture_cli.files import digest, write_file
 from lecture_cli.grading.gradebook import Record, Result
-from lecture_cli.grading.mark_copies import MarkCopies
+from lecture_cli.grading.marks_backup import MarksBackup
 
 SHEET = "written.xlsx"
 WIDTHS = {"student": 20, "assignment": 15, "question": 11, "answer": 65, "mark": 8, "out_of": 9}
@@ -42,7 +42,7 @@ class Sheet:
                 )
         self.columns = {name: header.index(name) + 1 for name in WIDTHS}
         self.rows = self._find_rows()
-        self.copies = MarkCopies(folder)
+        self.copies = MarksBackup(folder)
         self.restored: list[str] = []  # the answers whose mark had gone from the sheet
         self.lowered: list[str] = []  # and those whose mark is lower than it was
         records = list(records)
@@ -65,10 +65,10 @@ class Sheet:
     def mark(self, record: Record, result: Result) -> float | None:
         """Return the points, 0 for an answer left blank, or None if they are still to be given."""
         if not result.written:
-            return None if result.unsure and record.fault else result.score
+            return None if result.review_reason and record.review_reason else result.score
         typed = self.text(record, result, "mark")
         if typed in ("", UNMARKED):
-            return None if result.points and (typed or result.answer or record.fault) else 0
+            return None if result.points and (typed or result.answer or record.review_reason) else 0
         if (mark := _number(typed)) is None or mark > result.points:
             raise ValueError(
                 f"In {self.path}, the mark of {record.student} for question {result.label} is "

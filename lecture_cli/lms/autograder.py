@@ -60,13 +60,15 @@ def _graded(root: Path, limits: Limits) -> Record:
         download, out = Path(scratch, "download"), Path(scratch, "gradebook")
         shutil.copytree(root / "submission", download / FOLDER)
         grade(download, out, masters, limits, jobs=1)
-        return min(Gradebook(out).in_order(), key=lambda x: (bool(x.fault), not x.unsure))
+        return min(
+            Gradebook(out).in_order(), key=lambda x: (bool(x.review_reason), not x.confirmable)
+        )
 
 
 def _results(record: Record) -> dict[str, object]:
-    if record.fault and not record.unsure:
-        return _no_score(record.fault)
-    lines = ["This hand-in needs review, so its score may change."] * record.unsure
+    if record.review_reason and not record.confirmable:
+        return _no_score(record.review_reason)
+    lines = ["This hand-in needs review, so its score may change."] * record.confirmable
     lines += [f"Note: {note}." for note in record.notes]
     for result in record.results:
         if result.written:

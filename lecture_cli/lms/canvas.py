@@ -7,7 +7,7 @@ from lecture_cli.files import as_text, zipped
 from lecture_cli.grading.gradebook import Gradebook, Record
 from lecture_cli.grading.lms_names import NOTEBOOK
 from lecture_cli.grading.written_marks import Sheet
-from lecture_cli.lms.notebook import feedback_notebook
+from lecture_cli.lms.feedback_notebook import feedback_notebook
 from lecture_cli.lms.rosters import CHANGED, NoMatch, Person, Roster, Table, points_in
 
 ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)", re.S)
@@ -74,7 +74,7 @@ class Canvas(Roster):
     ) -> tuple[str, bytes]:
         """Canvas shows the file under the name of the upload that it answers, so fit its kind."""
         attempts = book.attempts_at(record.row)
-        uploads = [x for x in attempts if x.upload and not x.doubt]
+        uploads = [x for x in attempts if x.upload and not x.misplaced]
         uploads = uploads or [x for x in attempts if x.upload]
         fitting = [x for x in uploads if NOTEBOOK.search(_given(x)) or _is_zip(x)]
         if not fitting:

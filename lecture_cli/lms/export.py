@@ -9,11 +9,11 @@ from pathlib import Path
 
 from lecture_cli.files import write_file, zipped
 from lecture_cli.grading.attempts import describe, oldest_first, printable
+from lecture_cli.grading.find_hand_ins import UNKNOWN
 from lecture_cli.grading.gradebook import Gradebook, Record, opened, require_gradebook
-from lecture_cli.grading.picking import UNKNOWN
 from lecture_cli.grading.planning import MISPLACED
+from lecture_cli.grading.refresh import read_marks, refresh
 from lecture_cli.grading.reports import grade_of
-from lecture_cli.grading.upkeep import read_marks, refresh
 from lecture_cli.grading.written_marks import Sheet
 from lecture_cli.lms.canvas import Canvas, is_canvas
 from lecture_cli.lms.matches import Matches
@@ -109,15 +109,17 @@ class _Batch:
         self._list_the_absent(assignment)
 
     def fill(self, sheet: Sheet) -> None:
-        versions = Counter(x.master_digest for x in self.records if not (x.held or x.fault))
+        versions = Counter(
+            x.master_digest for x in self.records if not (x.regrade_loss or x.review_reason)
+        )
         for record in self.records:
             people, who = self.owners.get(record.student, []), repr(record.student)
             if self._points(record, sheet) is None:
-                reason = record.fault and f"needs review: {record.fault}"
+                reason = record.review_reason and f"needs review: {record.review_reason}"
                 self._list(NO_TOTAL, who, reason or "a written answer is not marked")
-            elif record.doubt and record.blank:
-                self._list(LEFT, who, f"it is blank, and {record.doubt}")
-            elif not record.held and versions[record.master_digest] * 2 <= versions.total():
+            elif record.misplaced and record.blank:
+                self._list(LEFT, who, f"it is blank, and {record.misplaced}")
+            elif not record.regrade_loss and versions[record.master_digest] * 2 <= versions.total():
                 self._list(LEFT, who, "the class was graded with different masters. Grade it again")
             else:
                 best = self._best_after_penalty(record, sheet)
@@ -156,7 +158,7 @@ class _Batch:
         is_open = self.penalty and record.late and not record.chosen
         for other in self.book.attempts_at(record.row) if is_open else []:
             points = self._points(other, sheet)
-            if other.late or other.blank or other.fault or other.doubt:
+            if other.late or other.blank or other.review_reason or other.misplaced:
                 continue
             if other.late is None or points is None:
                 was = "may have been on time" if other.late is None else "has a mark missing"
@@ -169,7 +171,7 @@ class _Batch:
 
     def _record_lateness(self, record: Record, late: bool | None) -> None:
         """Moodle's download does not show lateness. Its worksheet does, for the last upload."""
-        attempts = [x for x in oldest_first(self.book.attempts_at(record.row)) if not x.doubt]
+        attempts = [x for x in oldest_first(self.book.attempts_at(record.row)) if not x.misplaced]
         last = max((i for i, x in enumerate(attempts) if x.system != "folder"), default=0)
         for attempt in attempts[last:] if late is not None else []:
             attempt.late = late
@@ -179,7 +181,7 @@ class _Batch:
         # A hand-in that shows no assignment, or another one, may have been meant for this one.
         meant: dict[Person, Record] = {}
         for record in (x for row in self.book.records for x in self.book.attempts_at(row)):
-            if record.assignment == UNKNOWN or record.doubt == MISPLACED.format(assignment):
+            if record.assignment == UNKNOWN or record.misplaced == MISPLACED.format(assignment):
                 with suppress(NoMatch):
                     meant |= dict.fromkeys(self.roster.find([record]), record)
         for person in (x for x in self.roster.people if x not in self.claims):
@@ -216,20 +218,20 @@ class _Batch:
         who, attempts = repr(record.student), self.book.attempts_at(record.row)
         if record.late:
             self._list(LATE, who, f"{points:g} after the penalty" if self.penalty else "no penalty")
-        for other in (x for x in attempts if x.unsure):
-            self._list(CHECK, who, f"{describe(other)} does not count: {other.fault}")
+        for other in (x for x in attempts if x.confirmable):
+            self._list(CHECK, who, f"{describe(other)} does not count: {other.review_reason}")
         slow = ", ".join(x.label for x in record.results if x.timed_out)
         is_changed = any(x.written and sheet.text(record, x, "recheck") for x in record.results)
-        for doubt, applies in {
+        for warning, applies in {
             f"{slow} ran out of time": slow,
             "it may be late, but has no penalty": self.penalty and record.late is None,
             "a written answer changed after you marked it": is_changed,
             "the notebook is blank, as if it was never saved": record.blank,
-            "it has its earlier score, as grading again would lower it": record.held,
-            record.doubt: record.doubt,
+            "it has its earlier score, as grading again would lower it": record.regrade_loss,
+            record.misplaced: record.misplaced,
         }.items():
             if applies:
-                self._list(CHECK, who, doubt)
+                self._list(CHECK, who, warning)
 
     def _add_feedback(
         self, record: Record, sheet: Sheet, people: list[Person], points: float

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from lecture_cli.bundle.wheel import INSTALLED
 from lecture_cli.files import write_file, zipped
 from lecture_cli.grading.running import Limits
 from lecture_cli.masters import Master
-from lecture_cli.publishing.version import LIBRARY
-from lecture_cli.publishing.wheel import INSTALLED
+from lecture_cli.version import PACKAGES
 from lecture_utils.datasets import COURSE_FILES
 
 SCRIPTS = "setup.sh", "run_autograder"
@@ -46,7 +46,7 @@ def build(master: Master, folder: Path, out: Path, limits: Limits, minutes: int)
 def _library() -> dict[str, bytes]:
     """Return the packages and the data, laid out as they are when installed."""
     files = {}
-    packages = {name: INSTALLED / name for name in (*LIBRARY, "lecture_cli")}
+    packages = {name: INSTALLED / name for name in PACKAGES}
     for name, folder in (packages | {"lecture_utils/data": COURSE_FILES / "data"}).items():
         for path in sorted(folder.rglob("*")):
             inner = path.relative_to(folder)

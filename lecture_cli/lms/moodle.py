@@ -70,7 +70,7 @@ class Moodle(Roster):
     def find(self, attempts: list[Record]) -> list[Person]:
         numbered = [x for x in attempts if x.account and x.system in ("moodle", "")]
         reason = "the worksheet lacks its number. Is it this assignment's?"
-        for attempt in sorted(numbered, key=lambda x: (bool(x.doubt), -x.attempt)):
+        for attempt in sorted(numbered, key=lambda x: (bool(x.misplaced), -x.attempt)):
             name = _name(attempt)
             members = [x for x in self.people if x.group and _as_folder(x.group) == name]
             if len(groups := {x.group for x in members}) > 1:
@@ -84,7 +84,7 @@ class Moodle(Roster):
                 reason = f"its number is that of {person}"
             if members:
                 return members
-        if any(not x.doubt for x in numbered):
+        if any(not x.misplaced for x in numbered):
             raise NoMatch(reason)
         return self.find_by_id(attempts[0].student)
 
@@ -102,7 +102,7 @@ class Moodle(Roster):
         self, book: Gradebook, record: Record, sheet: Sheet, people: list[Person], total: str
     ) -> tuple[str, bytes]:
         name, account = people[0].name or self.word, people[0].number
-        numbered = [x for x in book.attempts_at(record.row) if x.account and not x.doubt]
+        numbered = [x for x in book.attempts_at(record.row) if x.account and not x.misplaced]
         group = people[0].group
         if numbered and group and _as_folder(group) == _name(numbered[-1]):
             name, account = group, numbered[-1].account

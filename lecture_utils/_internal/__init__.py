@@ -1,4 +1,4 @@
-"""Fast searches, grids, random streams and error bars. A first reading can skip them all."""
+"""Fast searches, grids, error bars and checks of arguments. A first reading can skip them all."""
 
 from functools import cache
 from importlib import import_module

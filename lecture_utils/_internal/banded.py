@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg.lapack import get_lapack_funcs
 from scipy.optimize import brentq
 
-from lecture_tables.arguments import Array
+from .arguments import Array
 
 NARROWEST, WIDEST = -40.0, 8.0  # log widths, from interpolation to a straight line
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from lecture_tables.arguments import Array
+from .arguments import Array
 
 Metric = str | Callable[..., float]
 NORMS = {"euclidean": 2, "cityblock": 1, "chebyshev": np.inf}  # these need no SciPy

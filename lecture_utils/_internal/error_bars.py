@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 
-from lecture_tables.arguments import Array
+from .arguments import Array
 
 WILD = 100  # a group that errs this many typical refits' worth more than the others is wild
 

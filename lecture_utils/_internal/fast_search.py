@@ -8,9 +8,8 @@ distances. Large data goes to SciPy or scikit-learn for the first pass, if they 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lecture_tables.arguments import Array
-
 from . import installed
+from .arguments import Array
 from .distances import distance_blocks
 
 EPSILON = np.finfo(float).eps

@@ -11,9 +11,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import Array
-from lecture_tables.returned import as_per_point
-
+from .arguments import Array
+from .return_values import as_per_point
 from .seeds import stream
 
 IRRATIONALS = np.sqrt([2, 3, 5, 7, 11, 13])

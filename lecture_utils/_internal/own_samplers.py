@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lecture_tables.arguments import Array
+from .arguments import Array
 
 DRAWS = 400_000  # over all the points, which measures a normal variance to about 0.2%
 

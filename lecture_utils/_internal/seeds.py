@@ -8,7 +8,7 @@ import zlib
 
 import numpy as np
 
-from lecture_tables.arguments import Array
+from .arguments import Array
 
 Seed = int | np.random.Generator
 

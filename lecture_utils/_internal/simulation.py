@@ -8,18 +8,27 @@ workers without changing a digit; and the scatter between groups gives the stand
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import starmap
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lecture_tables.arguments import Array, as_count, as_features, match_columns
-
-from ..problems import Problem
 from . import installed
+from .arguments import Array, as_count, as_features, match_columns
 from .grids import equally_weighted
 
 GROUPS = 25
 Progress = Callable[..., Iterable]  # called as progress(items, total=n), like tqdm
+
+
+class Problem(Protocol):
+    """What an experiment needs of the classes in `problems`."""
+
+    @property
+    def n_features(self) -> int: ...
+    def sample(self, n: int, seed: np.random.Generator, /) -> tuple[Array, Array]: ...
+    def sample_y(self, x: Array, seed: np.random.Generator, /) -> Array: ...
+    def grid(self, size: int, /) -> tuple[Array, Array]: ...
 
 
 def training_sets(

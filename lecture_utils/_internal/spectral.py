@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from lecture_tables.arguments import Array
+from .arguments import Array
 
 
 class SpectralSmoother:

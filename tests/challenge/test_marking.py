@@ -9,12 +9,12 @@ import nbformat
 import openpyxl
 import pytest
 
-from lecture_cli.challenge import NAME
 from lecture_cli.challenge.handing_out import load_challenge
 from lecture_cli.challenge.key import write_key
 from lecture_cli.challenge.marking import TRAP_WORDS
 from lecture_cli.challenge.sets import TEST, make_set
 from lecture_cli.main import main
+from lecture_cli.masters.challenge_files import NAME
 from tests.challenge.test_sets import MASTERS, NUMBERS, SECRET
 from tests.grading.test_grade import table
 from tests.lms.importers import Canvas, as_csv, files_of

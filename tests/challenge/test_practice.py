@@ -9,9 +9,10 @@ import nbformat
 import numpy as np
 import pytest
 
-from lecture_cli.challenge import PRACTICE, scoring
+from lecture_cli.challenge import scoring
 from lecture_cli.challenge.sets import TEST, make_set
-from lecture_cli.publishing.site.exercises import checking, questions_in
+from lecture_cli.masters.challenge_files import PRACTICE
+from lecture_cli.site.exercises import checking, questions_in
 from lecture_utils.datasets import COURSE_FILES
 
 DATA = make_set("practice", 8)

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from lecture_cli.challenge import PRACTICE
-from lecture_cli.publishing.site import build_site
-from lecture_cli.start import FIRST_CHAPTER, course_files
+from lecture_cli.masters.challenge_files import PRACTICE
+from lecture_cli.site.build import build_site
+from lecture_cli.start.course_folder import course_files
+from lecture_cli.start.jupyterlab import FIRST_CHAPTER
 from tests.challenge.test_practice import SOLUTION, verdict
 from tools.static_host import hosted
 

@@ -4,7 +4,7 @@ import itertools
 import json
 from pathlib import Path
 
-from lecture_widgets.explorers import Explorer
+from lecture_utils.explorers import Explorer
 
 shown = []
 show = Explorer.show

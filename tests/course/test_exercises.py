@@ -21,14 +21,14 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import lecture_utils as lu
-from lecture_cli.challenge import PRACTICE
-from lecture_cli.exercises import student_copies
 from lecture_cli.grading.answers import find_work, read_cells
 from lecture_cli.grading.grade import grade
-from lecture_cli.grading.kernel import Grader
+from lecture_cli.grading.hidden_test_scope import Grader
 from lecture_cli.grading.running import Limits, run
 from lecture_cli.masters import FIGURE, load_master, load_masters
-from lecture_widgets.checks import no_searching
+from lecture_cli.masters.challenge_files import PRACTICE
+from lecture_cli.masters.student_copies import student_copies
+from lecture_utils.checks import no_searching
 from tests.course import numpy_alone, rerun
 from tests.course.mutants import mutants
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from lecture_cli.speaker_notes import is_note, slide_type, student_copy
+from lecture_cli.start.speaker_notes import is_note, slide_type, student_copy
 
 ROOT = Path(__file__).parents[2]
 PLANS = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
-from lecture_widgets.explorers import player_script, player_style
+from lecture_utils.explorers import player_script, player_style
 
 SHADES = 10  # of 255
 MOST_ASTRAY = 0.0003  # of all pixels: about 100, or half of a short cursor line

@@ -16,8 +16,8 @@ FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 LONG = 60_000  # milliseconds, for whatever waits on a kernel
 
 # Frames beyond K = 20 wait for a file. Each is sent by itself, so that none waits for another.
-HOLD = """import pathlib, time, lecture_widgets.explorers
-lecture_widgets.explorers.PATIENCE = 0
+HOLD = """import pathlib, time, lecture_utils.explorers
+lecture_utils.explorers.PATIENCE = 0
 def held(k):
     while k > 20 and not pathlib.Path({path!r}).exists():
         time.sleep(0.05)"""

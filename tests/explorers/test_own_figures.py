@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import lecture_utils as lu
-from lecture_widgets.explorers import Explorer
-from lecture_widgets.explorers.frames import Frames
-from lecture_widgets.output import finish
+from lecture_utils.explorers import Explorer
+from lecture_utils.explorers.frames import Frames
+from lecture_utils.explorers.output import finish
 from tests.conftest import launch_chromium
 from tests.explorers import playing
 from tests.explorers.own_figures import FIGURES, X

@@ -6,7 +6,7 @@ from matplotlib.text import Text
 from playwright.sync_api import expect
 
 import lecture_utils as lu
-from lecture_widgets.explorers import Explorer
+from lecture_utils.explorers import Explorer
 from tests.conftest import launch_chromium
 from tests.explorers import playing
 

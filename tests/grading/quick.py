@@ -36,8 +36,12 @@ def run_here(work, master, limits, stop):
         try:
             exec("\n".join([*work.code[question.label], question.hidden]), names)
         except Exception:
-            unsure = f"question {question.label} showed a tick" * (question.label in work.ticks)
-            outcomes[question.label] = Outcome(0, "✗ That is not `twice` x.", unsure=unsure)
+            review_reason = f"question {question.label} showed a tick" * (
+                question.label in work.ticks
+            )
+            outcomes[question.label] = Outcome(
+                0, "✗ That is not `twice` x.", review_reason=review_reason
+            )
         else:
             outcomes[question.label] = Outcome(question.points)
     return outcomes

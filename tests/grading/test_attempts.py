@@ -271,7 +271,7 @@ def test_a_second_run_waits_its_turn_and_keeps_the_rows_of_the_first(term):
     with opened(term.book) as book:
         second = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         assert "Another run" in second.stdout.readline()
-        book.save(Record("a", ONE, fault="cut off"), b"")
+        book.save(Record("a", ONE, review_reason="cut off"), b"")
     second.communicate()
     assert second.returncode == 0
     assert list(term.column()) == [x.student for x in Gradebook(term.book).in_order()] == ["a", "b"]

@@ -8,8 +8,9 @@ import zipfile
 import pytest
 
 from lecture_cli.grading import downloads
+from lecture_cli.grading.downloads import read_download
+from lecture_cli.grading.find_hand_ins import find_hand_ins
 from lecture_cli.masters import load_masters
-from lecture_compat.grading import choose, find_submissions
 from tests.grading.test_grade import BLANK, MASTERS, solved
 
 GOOD = json.dumps(solved())
@@ -37,12 +38,15 @@ def download(tmp_path, files, as_zip=False):
 
 
 def listing(source):
-    return {who.name: [x.name for x in files] for who, files in find_submissions(source).items()}
+    return {
+        who.name: [x.name for x in files] for who, files in read_download(source).students.items()
+    }
 
 
 def counted(source):
-    (files,) = find_submissions(source).values()
-    (hand_in,) = choose(files, load_masters(MASTERS))
+    (files,) = read_download(source).students.values()
+    (hand_ins,) = find_hand_ins(files, load_masters(MASTERS)).values()
+    hand_in = max(hand_ins[::-1], key=lambda x: (not (x.blank or x.review_reason), not x.blank))
     return hand_in
 
 
@@ -92,9 +96,11 @@ def test_a_students_own_zip_is_opened(tmp_path):
 def test_an_archive_with_a_path_that_leaves_it_is_refused(tmp_path, path):
     files = {"a/x.ipynb": GOOD, path: GOOD}
     with pytest.raises(ValueError, match="leaves its folder"):
-        find_submissions(download(tmp_path, files, True))
+        read_download(download(tmp_path, files, True))
     # One student's bad zip is only that student's trouble.
-    assert "leaves its folder" in counted(download(tmp_path, {"a/x.zip": zipped(files)})).fault
+    assert (
+        "leaves its folder" in counted(download(tmp_path, {"a/x.zip": zipped(files)})).review_reason
+    )
 
 
 def test_size_limits(tmp_path, monkeypatch):
@@ -102,14 +108,14 @@ def test_size_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(downloads, "MAX_NOTEBOOK_MB", 1)
     files = {"a/x.ipynb": GOOD + " " * 2**20}
     with pytest.raises(ValueError, match="more than 1 MB"):
-        find_submissions(download(tmp_path, files, True))
-    assert "larger than 1 MB" in counted(download(tmp_path, files)).fault
+        read_download(download(tmp_path, files, True))
+    assert "larger than 1 MB" in counted(download(tmp_path, files)).review_reason
 
 
 def test_a_download_that_was_cut_off(tmp_path):
     (tmp_path / "in.zip").write_bytes(zipped({"a/x.ipynb": GOOD})[:-30])
     with pytest.raises(ValueError, match="cut off"):
-        find_submissions(tmp_path / "in.zip")
+        read_download(tmp_path / "in.zip")
 
 
 @pytest.mark.parametrize(

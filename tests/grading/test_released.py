@@ -12,10 +12,11 @@ import pytest
 
 from lecture_cli.files import digest
 from lecture_cli.grading.answers import find_work, read_cells
+from lecture_cli.grading.downloads import read_download
+from lecture_cli.grading.find_hand_ins import find_hand_ins
 from lecture_cli.grading.running import Limits, run
 from lecture_cli.main import main
 from lecture_cli.masters import load_masters
-from lecture_compat.grading import choose, find_submissions
 from tests.grading.quick import ONE, notebook
 from tests.grading.test_grade import grade, table
 
@@ -55,8 +56,8 @@ def hand_ins(tmp_path_factory):
     masters = load_masters(released_questions(tmp_path_factory.mktemp("masters"), "0?", "10"))
     found = []
     for release in RELEASED, SECOND:
-        (files,) = find_submissions(release / "hand-ins.zip").values()
-        found += [(x, masters[x.assignment]) for x in choose(files, masters)]
+        (files,) = read_download(release / "hand-ins.zip").students.values()
+        found += [(x, masters[x.assignment]) for (x,) in find_hand_ins(files, masters).values()]
     return found
 
 
@@ -81,7 +82,7 @@ def test_an_optional_question_added_since_changes_no_answer_and_is_no_repair(han
 
 
 def test_no_released_exercise_needs_a_repair_or_holds_a_secret(hand_ins):
-    assert [(x.repairs, x.secrets) for x, _ in hand_ins] == [([], "")] * 17
+    assert [(x.repairs, x.leak) for x, _ in hand_ins] == [([], "")] * 17
 
 
 @pytest.mark.slow

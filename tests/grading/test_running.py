@@ -180,7 +180,7 @@ def test_the_limits_hold(either_way):
 @pytest.mark.parametrize("body", ["print('again')", "try: time.sleep(1)\n  except: pass"])
 def test_an_endless_loop_costs_only_its_own_question(body):
     outcomes = outcomes_of(solved(f"import time\nwhile True:\n  {body}"), seconds=3)
-    assert [(x.score, x.timed_out, x.unsure) for x in outcomes.values()] == [
+    assert [(x.score, x.timed_out, x.review_reason) for x in outcomes.values()] == [
         (0, True, ""),
         (2, False, ""),
     ]

@@ -94,7 +94,7 @@ def test_the_usual_hand_in_and_a_colab_line_need_no_kernel(monkeypatch):
         (after(COLAB, "def double(x): return x * x"), 0),
     ]:
         outcome = outcomes_of(made)["9.1"]
-        assert (outcome.score, outcome.unsure) == (score, "")
+        assert (outcome.score, outcome.review_reason) == (score, "")
 
 
 @pytest.mark.slow
@@ -111,8 +111,8 @@ def test_the_usual_hand_in_and_a_colab_line_need_no_kernel(monkeypatch):
 )
 def test_what_the_second_run_settles_and_what_it_cannot(made, score, reason):
     first, second = outcomes_of(made).values()
-    assert (first.score, second.score, second.unsure) == (score, 2, "")
-    assert re.search(reason, first.unsure)
+    assert (first.score, second.score, second.review_reason) == (score, 2, "")
+    assert re.search(reason, first.review_reason)
 
 
 @pytest.mark.slow

@@ -1,0 +1,1 @@
+"""The students' bundle: chapters, exercises, data and a wheel."""

@@ -1,1 +1,0 @@
-"""What goes out to students: the bundle, its wheel and the website."""

@@ -1,0 +1,1 @@
+"""The website: chapters, exercise pages, slides, handouts and search. `build` is the way in."""

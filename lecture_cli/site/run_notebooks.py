@@ -1,0 +1,93 @@
+"""Run the notebooks for the site, one on each core, and keep the outputs for the next build."""
+
+import json
+import tempfile
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+import nbformat
+from joblib import Parallel, cpu_count, delayed
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbformat import NotebookNode
+
+from lecture_cli.bundle.wheel import library_files
+from lecture_cli.files import digest, write_file
+from lecture_cli.output_folder import write_tree
+from lecture_cli.site.outputs import forms_as_text
+
+PRELUDE = "__import__('importlib').import_module('lecture_cli.site.recorder').install()"
+PACKAGES = "matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "seaborn"
+
+
+def run_notebooks(files: dict[str, bytes], cache: Path) -> dict[str, NotebookNode]:
+    """Return the notebooks among `files` with fresh outputs, running only what has changed."""
+    notebooks = {name: _parse(name, files[name]) for name in files if name.endswith(".ipynb")}
+    data = {name: content for name, content in files.items() if name.endswith(".csv")}
+    shared = _shared_digest(data)
+    code = {
+        name: [cell for cell in notebook.cells if cell.cell_type == "code"]
+        for name, notebook in notebooks.items()
+    }
+    stored = {}
+    for name, cells in code.items():
+        key = digest(repr([shared, *(cell.source for cell in cells)]).encode())
+        stored[name] = cache / name / f"{key[:20]}.json"
+    # The largest first, so that no core is left with a long chapter at the end.
+    stale = sorted((x for x in notebooks if not stored[x].exists()), key=lambda x: -len(files[x]))
+    print(f"Recording {len(stale)} of {len(notebooks)} notebooks.", flush=True)
+    in_parallel = Parallel(min(cpu_count(), 8), return_as="generator_unordered", batch_size=1)
+    runs = in_parallel(delayed(_run)(name, code[name], data, stored[name]) for name in stale)
+    for done, report in enumerate(runs, start=1):
+        print(f"[{done}/{len(stale)}] {report}", flush=True)
+    for name, cells in code.items():
+        for cell, outputs in zip(cells, json.loads(stored[name].read_bytes())):
+            cell.outputs = nbformat.from_dict(outputs)
+    return notebooks
+
+
+def _parse(name: str, content: bytes) -> NotebookNode:
+    try:
+        return nbformat.reads(content.decode(), as_version=4)
+    except (ValueError, nbformat.ValidationError):
+        raise ValueError(f"{name} is damaged, and does not open as a notebook.") from None
+
+
+def _shared_digest(data: dict[str, bytes]) -> str:
+    """Stand for all that a notebook's outputs depend on, besides its own code."""
+    recorder = [Path(__file__).with_name(x).read_bytes() for x in ("recorder.py", "outputs.py")]
+    library = [content for name, content in library_files().items() if name.endswith(".py")]
+    versions = " ".join(map(version, PACKAGES)).encode()
+    return digest(b"".join([*recorder, *library, *data.values(), versions]))
+
+
+def _run(name: str, cells: list[NotebookNode], data: dict[str, bytes], store: Path) -> str:
+    started = time.perf_counter()
+    sources = [PRELUDE, *(cell.source for cell in cells)]
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
+    # With no folder of kernels to look in, "python3" is this very Python.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(notebook, kernel, coalesce_streams=True, shutdown_kernel="immediate")
+    client.extra_arguments = ["--log-level=ERROR"]  # its notices would bury the progress
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as course:
+        write_tree(Path(course), data)
+        here = Path(course, name).parent
+        here.mkdir(exist_ok=True)
+        try:
+            client.execute(cwd=here, cleanup_kc=True)
+        except CellExecutionError as error:
+            failed = [cell for cell in notebook.cells if cell.execution_count][-1]
+            raise ValueError(
+                f"{name} stopped in the cell that starts {failed.source.splitlines()[0]!r}, with "
+                f"{error.ename}: {error.evalue}\nThe site was left as it was."
+            ) from None
+        except DeadKernelError:
+            raise ValueError(f"The kernel of {name} died. The site was left as it was.") from None
+    forms_as_text(notebook)
+    for outdated in store.parent.glob("*.json"):
+        outdated.unlink()
+    write_file(store, json.dumps([cell.outputs for cell in notebook.cells[1:]]).encode())
+    return f"{name} ({time.perf_counter() - started:.0f} s)"

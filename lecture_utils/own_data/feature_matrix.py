@@ -1,0 +1,33 @@
+"""Turning a table's features into the numbers that a method sees."""
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import StandardScaler
+
+from .._internal.arguments import Array
+
+
+class FeatureEncoder:
+    """Standardises numbers and one-hot codes the rest, learning both from training rows only.
+
+    It gives what scikit-learn's `ColumnTransformer` would, but leaves pandas once and not in
+    every fold, which matters with thousands of columns.
+    """
+
+    def __init__(self, x: pd.DataFrame, standardize: bool) -> None:
+        if not isinstance(standardize, bool | np.bool_):
+            raise ValueError(f"standardize must be True or False, but is {standardize!r}.")
+        numeric = (x.dtypes == np.float64).to_numpy()
+        self.numbers = np.ascontiguousarray(x.iloc[:, numeric].to_numpy(float))
+        self.codes = [pd.factorize(words, sort=True)[0] for _, words in x.iloc[:, ~numeric].items()]
+        self.standardize = standardize and numeric.any()
+
+    def code(self, train: Array, query: Array) -> tuple[Array, Array]:
+        """Return the features of the training rows and of the query rows, numbers first."""
+        rows = np.hstack([train, query])
+        numbers = self.numbers[rows]
+        if self.standardize:
+            numbers = StandardScaler(copy=False).fit(numbers[: len(train)]).transform(numbers)
+        one_hot = [codes[rows, None] == np.unique(codes[train]) for codes in self.codes]
+        coded = np.hstack([numbers, *one_hot]) if one_hot else numbers
+        return coded[: len(train)], coded[len(train) :]

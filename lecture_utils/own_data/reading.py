@@ -1,0 +1,146 @@
+"""Reading a CSV, TSV, space-aligned, xlsx or Stata file into a DataFrame."""
+
+import io
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from .cells import as_columns, without_codes
+from .column_checks import missing_codes
+from .delimited import find_separator, text_rows
+from .layout import filled_rows, named_columns
+from .limits import MAX_BYTES, TOO_LARGE
+from .refusals import OpenQuestion
+from .wording import print_notes
+from .workbooks import sheet_rows
+
+Source = str | os.PathLike[str] | IO[bytes] | IO[str]
+ENCODINGS = 'Save it as "CSV UTF-8", or name its encoding.'
+NOT_READ = {".sav": "SPSS", ".sas7bdat": "SAS", ".xpt": "SAS", ".rds": "R", ".rdata": "R"}
+NOT_READ |= {kind: kind for kind in (".xls", ".ods", ".numbers", ".pdf", ".zip", ".gz", ".json")}
+
+
+def read_table(
+    path: Source,
+    *,
+    encoding: str = "utf-8",
+    sep: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+    sheet: str | None = None,
+    missing: Iterable[object] = (),
+    text: Iterable[str] = (),
+    units: Iterable[str] = (),
+    skip: Iterable[int] = (),
+    keep: Iterable[int] = (),
+    pad: bool = False,
+) -> pd.DataFrame:
+    r"""Read a table. If the file leaves a question open, an error gives the line to type.
+
+    path: a CSV, TSV, space-aligned, xlsx or Stata file, or such a file already open
+    encoding, sep, decimal: the text's encoding, its separator, and its decimal mark
+    header, sheet: the line of the names (from 1, or False for none), and a workbook's sheet
+    missing, units: words or numbers that mean a missing value, and units to take off numbers
+    text: columns to keep as text
+    skip, keep: lines to leave out, and lines to read as they are typed
+    pad: whether a line that is too short has left off blank cells at its end
+
+    >>> import lecture_utils as lu
+    >>> lu.read_table(io.StringIO("site;length\nNord;39,1\nSud;lost"), missing=["lost"])
+       site  length
+    0  Nord    39.1
+    1   Sud     NaN
+    """
+    is_path = isinstance(path, str | os.PathLike)
+    name = Path(str(path if is_path else getattr(path, "name", "The table")))
+    missing, text, units = _words(missing), _words(text), _words(units)
+    skip, keep = _lines(skip, "skip"), _lines(keep, "keep")
+    try:
+        content, suffix = _content(path), name.suffix.lower()
+        if suffix in NOT_READ:
+            raise ValueError(f"{NOT_READ[suffix]} files are not read. Save it as CSV or xlsx.")
+        notes: list[str] = []
+        if suffix == ".dta":
+            table = without_codes(_stata(content), missing)
+        else:
+            if suffix in (".xlsx", ".xlsm"):
+                mark, (numbered, notes) = None, sheet_rows(content, sheet)
+            else:
+                source = _decode(content, encoding)
+                mark = sep or find_separator(source)
+                numbered = text_rows(source, mark, keep)
+            columns, lines, remarks = named_columns(filled_rows(numbered, skip), header, pad)
+            notes += remarks
+            table = as_columns(columns, lines, decimal, mark != ",", missing, text, units, keep)
+    except OpenQuestion as question:
+        given = {"encoding": encoding, "sep": sep, "decimal": decimal, "header": header}
+        lists = {"missing": missing, "text": text, "units": units, "skip": skip, "keep": keep}
+        file = repr(str(path)) if is_path else "file"
+        raise question.about(
+            name.name, file, {**given, "sheet": sheet, **lists, "pad": pad or None}
+        ) from None
+    except ValueError as error:
+        raise ValueError(f"{name.name}: {error}") from None
+    notes += [*table.attrs.get("notes", []), *missing_codes(table)]
+    print_notes(notes)
+    # `cross_validate` repeats the notes, and leaves these columns as text.
+    table.attrs = {
+        key: value for key, value in [("notes", list(map(str, notes))), ("text", text)] if value
+    }
+    return table
+
+
+def _words(values: object) -> list[str]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        values = [values]
+    return [str(value) for value in values]
+
+
+def _lines(values: object, argument: str) -> list[int]:
+    if not all(word.isdecimal() for word in _words(values)):
+        raise ValueError(f"{argument} must list line numbers, as in {argument}=[7].")
+    return [int(word) for word in _words(values)]
+
+
+def _content(path: Source) -> bytes:
+    if isinstance(path, str | os.PathLike):
+        try:
+            with Path(path).expanduser().open("rb") as file:
+                return _content(file)
+        except OSError as error:
+            problem = f"{error.strerror}. The full path is {Path(path).absolute()}."
+            raise ValueError(problem) from None
+    if not hasattr(path, "read"):
+        raise ValueError(f"path is a {type(path).__name__}. Give a file's path, or an open file.")
+    start = path.tell() if hasattr(path, "seekable") and path.seekable() else None
+    if len(content := path.read(MAX_BYTES + 1)) > MAX_BYTES:
+        raise ValueError(TOO_LARGE)
+    if start is not None:
+        path.seek(start)  # so that the line which a message offers can read it again
+    return content.encode() if isinstance(content, str) else content
+
+
+def _stata(content: bytes) -> pd.DataFrame:
+    try:
+        return pd.read_stata(io.BytesIO(content))
+    except Exception as error:  # pandas raises many kinds on a damaged file
+        raise ValueError(f"It cannot be read as a Stata file ({error}). Save it as CSV.") from None
+
+
+def _decode(content: bytes, encoding: str) -> str:
+    if b"\0\0\0\0" in content and "32" not in encoding:
+        raise ValueError("It is not text, but a program's own format. Save it as CSV or xlsx.")
+    try:
+        if "\0" in (source := content.decode(encoding)):
+            raise UnicodeError("it holds zero bytes")
+    except (UnicodeError, LookupError) as error:
+        # UTF-16 has a zero byte in every digit. No encoding mends a few stray ones.
+        wide = content.count(0) > len(content) / 20
+        kind, usual = ("Unicode Text", "utf-16") if wide else ("plain CSV", "cp1252")
+        ways = {f"For Excel's {kind}": {"encoding": usual}} if wide or 0 not in content else {}
+        problem = f"It cannot be read as {encoding} text ({error}). {ENCODINGS}"
+        raise OpenQuestion(problem, ways) from None
+    return source.removeprefix("\ufeff")

@@ -1,1 +1,0 @@
-"""What a notebook shows: explorers, pictures, exercise checks and chapter 8's form."""

@@ -1,0 +1,131 @@
+"""The real course's site: every slide, every handout, and every released address."""
+
+import json
+import re
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+
+from lecture_cli.site.build import build_site
+from lecture_cli.start.course_folder import course_files
+from tests.site.test_site_in_browser import PHONE, visit
+
+pytestmark = pytest.mark.slow
+CHAPTERS = [x.stem for x in course_files() if re.fullmatch(r"(0[1-9]|1[01])-.*ipynb", str(x))]
+RELEASED = json.loads(Path(__file__).with_name("released_addresses.json").read_text())
+NOTES = "Minutes:", "Point:", "Usual wrong guess:", "Can be skipped:"
+SLIDE_FAULTS = """async (number) => {
+  Reveal.slide(number, 0, 99);
+  for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame);
+  const slide = Reveal.getCurrentSlide(), faults = [];
+  const floor = slide.querySelector("footer")?.getBoundingClientRect().top ?? innerHeight;
+  for (const part of slide.querySelectorAll(
+    ".slide :is(h1, h2, h3, p, li, pre, table, canvas, img, button, mjx-math, .lu-controls)"
+  )) {
+    const {left, top, right, bottom, width} = part.getBoundingClientRect();
+    const outside = Math.min(left, top) < 0 || right > innerWidth || bottom > floor + 1;
+    if (width && (outside || (part.matches("pre") && part.scrollWidth > part.clientWidth + 1))) {
+      faults.push(`${part.localName} overflows`);
+    }
+  }
+  for (const figure of slide.querySelectorAll(".lu-stage, .still")) {
+    if (figure.clientHeight < innerHeight / 3) faults.push("the figure is too small");
+  }
+  if (slide.querySelector("mjx-merror")) faults.push("a formula is broken");
+  const heading = slide.querySelector("h1, h2, h3")?.textContent;
+  if (!heading) faults.push("no heading");
+  return [...new Set(faults)].map((fault) => `${number} (${heading}): ${fault}`);
+}"""
+
+
+@pytest.fixture(scope="module")
+def whole_site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole") / "site"
+    build_site(folder)
+    return folder
+
+
+def open_deck(site, name, page):
+    visit(page, (site / f"slides/{name}.html").as_uri()).wait_for_selector(".reveal.ready")
+    page.evaluate("document.fonts.ready")
+    return page
+
+
+@pytest.mark.parametrize("name", [*CHAPTERS, "lecture"])
+def test_every_slide_fits_and_has_its_notes(name, whole_site, chromium):
+    page, faults = open_deck(whole_site, name, chromium.new_page()), []
+    notes = page.locator("aside.notes").all_text_contents()
+    assert len(notes) >= 10
+    assert [x for x in notes if not all(field in x for field in NOTES)] == []
+    for width, height in (1280, 720), (1024, 768):
+        page.set_viewport_size({"width": width, "height": height})
+        for number in range(len(notes)):
+            faults += [f"{width}: {fault}" for fault in page.evaluate(SLIDE_FAULTS, number)]
+    assert faults == []
+
+
+def test_the_lecture_takes_75_minutes(whole_site):
+    page = (whole_site / "slides/lecture.html").read_text(encoding="utf-8")
+    assert sum(map(int, re.findall(r'data-timing="(\d+)"', page))) == 75 * 60
+    assert set(re.findall(r"<footer>(\d+)\.", page)) == set("12345")
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_handout_has_every_question_and_no_answer_on_four_pages(name, whole_site, chromium):
+    page = visit(chromium.new_page(), (whole_site / f"{name}.html").as_uri())
+    asked = page.locator("strong", has_text="Predict first.").count()
+    answers = page.locator("article details:not(.hide) p").all_text_contents()
+    visit(page, (whole_site / f"handouts/{name}.html").as_uri())
+    assert page.locator(".questions > li").count() >= asked > 0
+    assert page.locator(".results > div").count() > 0
+    text = page.locator("main").text_content()
+    assert answers and [answer for answer in answers if len(answer) > 40 and answer in text] == []
+    for paper in "A4", "Letter":
+        assert len(PdfReader(BytesIO(page.pdf(format=paper))).pages) <= 4, paper
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_released_addresses_still_lead_to_their_place(name, whole_site, chromium):
+    page = visit(chromium.new_page(), (whole_site / name).as_uri())
+    ids = page.locator("article [id]").evaluate_all("all => all.map(one => one.id)")
+    assert set(RELEASED[name]["headings"]) - set(ids) == set()
+    for number, controls in enumerate(RELEASED[name]["explorers"], start=1):
+        spec = json.loads(page.locator(f"#explorer-{number} > script").text_content())
+        assert set(controls) <= {control["name"] for control in spec["controls"]}, number
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_on_a_phone_nothing_is_cut_off_without_a_cue(name, whole_site, chromium):
+    page = visit(chromium.new_page(**PHONE), (whole_site / f"{name}.html").as_uri())
+    page.locator("article details").evaluate_all("all => all.forEach(one => one.open = true)")
+    page.wait_for_selector(".scroll-cue")
+    page.evaluate("dispatchEvent(new Event('resize'))")
+    cut_off = page.locator("article :is(pre, p, table, mjx-math)").evaluate_all(
+        """all => all.filter((part) => {
+          const right = part.getBoundingClientRect().left + Math.max(part.scrollWidth, 0);
+          const wide = part.matches("mjx-math") ? part.getBoundingClientRect().right : right;
+          return wide > 391 && !part.closest(":has(+ .scroll-cue)");
+        }).map((part) => part.outerHTML.slice(0, 200))"""
+    )
+    assert cut_off == []
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+@pytest.mark.parametrize(
+    ("query", "section"),
+    [("calibration", "9.6"), ("bootstrap", "11.7"), ("ROC", "9."), ("Bayes classifier", "5.")],
+)
+def test_a_search_for_a_usual_term_leads_to_its_section(query, section, whole_site, chromium):
+    page = visit(chromium.new_page(), f"{(whole_site / 'search.html').as_uri()}?q={query}")
+    assert page.locator("#search-results a").first.inner_text().startswith(section)
+    assert "\\" not in page.locator("#search-results").inner_text()
+
+
+def test_each_term_of_the_glossary_is_defined_once_where_it_says(whole_site):
+    glossary = (whole_site / "glossary.html").read_text(encoding="utf-8")
+    links = re.findall(r'<dt><a href="([^"#]+)#([^"]+)"', glossary)
+    assert len({anchor for _, anchor in links}) == len(links) > 40
+    for name, anchor in links:
+        assert f'id="{anchor}"' in (whole_site / name).read_text(encoding="utf-8")
