@@ -1,12 +1,13 @@
-"""Write files whole or not at all, and spreadsheets so that text stays text."""
+"""Write files whole, never over someone else's, and spreadsheets so that text stays text."""
 
 import csv
 import hashlib
 import io
 import os
+import re
 import stat
 import zipfile
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,36 @@ def write_file(path: Path, content: bytes) -> None:
         raise ValueError(
             f"{path} cannot be replaced. If it is open, close it and try again."
         ) from None
+
+
+def write_own(path: Path, content: bytes, is_ours: Callable[[bytes], bool]) -> None:
+    """Write a file that the user named. `is_ours` tells whether one that is there may go."""
+    if path.exists() and not (path.is_file() and is_ours(path.read_bytes())):
+        raise ValueError(
+            f"{path} was not written by this command, so it was left as it is. Move it away, or "
+            "give another name."
+        )
+    write_file(path, content)
+
+
+def keep_out_of_git(folder: Path, names: Collection[str] = ()) -> None:
+    """Make a folder of students' data ignore itself, so that no `git add` publishes it.
+
+    If it may be shared, give the `names` in it that are ours. Other files are then left to git.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    path, patterns = folder / ".gitignore", [b"*"]
+    present = {x.name for x in folder.iterdir()}
+    if names and present - {*names}:
+        ours = [*names] if path.exists() else [*names, path.name]
+        patterns = [b"/" + re.sub(rb"[][*?\\ ]", rb"\\\g<0>", os.fsencode(x)) for x in ours]
+    elif ".git" in present:  # a repository of its own, which the instructor made to keep it in
+        return
+    old = path.read_bytes() if path.exists() else b""
+    lines = old.splitlines()
+    if b"*" not in lines and (missing := [x for x in patterns if x not in lines]):
+        with path.open("ab") as stream:
+            stream.write(b"\n" * (old[-1:] not in (b"", b"\n")) + b"\n".join(missing) + b"\n")
 
 
 def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
