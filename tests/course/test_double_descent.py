@@ -156,3 +156,27 @@ def test_many_weak_features_make_least_squares_benign(chapter, seed):
         mse = np.mean([chapter.with_weak_features(count, rng) for _ in range(10)])
         # The weak features add the variance of section 10.7's formula, and the strong one 1/n.
         assert mse == pytest.approx(0.09 * (1.01 + 100 / (count - 101)), rel=20 / count + 0.01)
+
+
+def test_standardised_useless_features_drown_the_signal(chapter):
+    rng = np.random.default_rng(1000)
+    mse = np.mean([chapter.with_weak_features(3000, rng, total_variance=3000) for _ in range(5)])
+    # Section 10.7's formula, with b = 1 and r = 0.09.
+    assert mse == pytest.approx(1 - 100 / 3001 + 0.09 * (1 + 100 / 2900), abs=0.02)
+
+
+def test_more_data_hurts_at_a_tiny_penalty_too_but_not_at_a_tuned_one():
+    chapter = definitions("10-double-descent", ["cosine", "x"])
+    few, more = (
+        np.median([chapter.ridge_mse(40, s, [1e-7, 0.01], xs) for s in range(1000, 1030)], axis=0)
+        for xs in (np.linspace(0, 5, 20), np.linspace(0, 5, 40))
+    )
+    assert more[0] > 1.15 * few[0] and more[1] < few[1]
+
+
+@pytest.mark.parametrize(("power", "stated"), [(0.7, 0.04), (1, 0.14)])
+def test_the_stated_variance_of_weighted_neighbours(chapter, power, stated):
+    rng = np.random.default_rng(1000)
+    points, noise, queries = rng.random(40_000), rng.normal(size=40_000), rng.random(20_000)
+    variance = np.mean(chapter.weighted_knn(points, noise, queries, power) ** 2)
+    assert variance == pytest.approx(stated, rel=0.15)

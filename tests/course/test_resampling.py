@@ -191,3 +191,20 @@ def test_on_the_cosine_both_632_estimates_fail_at_k_1_and_work_later(chapter, st
     assert ratios.loc[1, [".632", ".632+"]].max() < 0.8
     assert ratios.loc[5:, ".632"].to_numpy() == pytest.approx(1, abs=0.15)
     assert (ratios["naive bootstrap"] < ratios["out of bag"]).all()
+
+
+def test_the_out_of_bag_error_is_not_that_of_three_folds():
+    chapter, rng = definitions("11-resampling", ["ks"]), np.random.default_rng(101)
+    tables = [draw(rng) for _ in range(100)]
+    out = np.mean([chapter.bootstrap_errors(lu.knn_regress, *x, rng)[1][-1] for x in tables])
+    three_folds = np.mean([chapter.fold_errors(*x, 3)[:, -1] for x in tables])
+    assert [out, three_folds] == pytest.approx([0.27, 0.43], abs=0.03)
+
+
+def test_without_noise_the_632_estimate_of_one_neighbour_is_too_high():
+    chapter, rng = definitions("11-resampling", ["ks"]), np.random.default_rng(101)
+    estimates, errors, grid = [], [], np.linspace(0, 5, 500)
+    for x in 5 * rng.random((100, 60)):
+        estimates.append(chapter.all_estimates(lu.knn_regress, x, np.cos(x), rng)[".632"][1])
+        errors.append(np.mean((lu.knn_regress(x, np.cos(x), grid, 1) - np.cos(grid)) ** 2))
+    assert np.mean(estimates) > 1.4 * np.mean(errors)
