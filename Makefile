@@ -23,7 +23,8 @@ $(INSTALLED)-site: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --editable '.[site]'
 	touch $@ $(INSTALLED)-lab
 
-lab: $(INSTALLED)-lab
+# A course.toml has its assignments made from the masters, which takes more packages.
+lab: $(INSTALLED)-$(if $(wildcard course.toml),site,lab)
 	$(BIN)/lecture start
 
 site: $(INSTALLED)-site

@@ -8,16 +8,19 @@ from collections.abc import Sequence
 from lecture_cli.commands import (
     attempts,
     challenge,
+    check,
     export,
     grade,
     gradescope,
     release,
     site,
+    solutions,
     start,
 )
 
 COMMANDS = [
     start,
+    check,
     release,
     site,
     challenge,
@@ -25,6 +28,7 @@ COMMANDS = [
     gradescope,
     attempts,
     export,
+    solutions,
 ]
 
 

@@ -1,10 +1,9 @@
 """The students' bundle, as `lecture release` writes it and the website offers it."""
 
 from lecture_cli.bundle.wheel import student_wheel
+from lecture_cli.course import Course, as_markdown
 
-README = """\
-# Measuring performance in statistical learning
-
+STEPS = """\
 You need Python 3.11 or later. Open a terminal in this folder.
 
 On macOS or Linux:
@@ -30,13 +29,26 @@ The `.whl` file is the course's own library, `lecture_utils`; pip downloads the 
 opens JupyterLab, and is the only one that you need next time. It also restores any notebook that
 you delete or rename, and never overwrites your work. If you are given a new bundle, run the line
 with `pip` again, with the name of its `.whl` file.
-
-Read the chapters in order. Each has a notebook of the same name in `exercises/`: that is the one
-to fill in and hand in.
 """
 
 
-def library_and_readme(course: dict[str, bytes]) -> dict[str, bytes]:
-    """Return what a bundle holds besides the course. `lecture start` restores from `course`."""
-    wheel, content = student_wheel(course)
-    return {wheel: content, "README.md": README.format(wheel=wheel).encode()}
+def library_and_readme(files: dict[str, bytes], course: Course) -> dict[str, bytes]:
+    """Return what a bundle holds besides `files`, from which `lecture start` restores."""
+    wheel, content = student_wheel(files)
+    head = [f"# {as_markdown(course.title)}", as_markdown(course.author)]
+    parts = [*head, STEPS.format(wheel=wheel).strip(), *_what_to_do(files, course)]
+    return {wheel: content, "README.md": ("\n\n".join(filter(None, parts)) + "\n").encode()}
+
+
+def _what_to_do(files: dict[str, bytes], course: Course) -> list[str]:
+    chapters = [name for name in files if name.endswith(".ipynb") and "/" not in name]
+    parts = ["Read the chapters in this order:", _listed(chapters)]
+    if not course.assignments:
+        return [*parts, "In `exercises/` are the notebooks to fill in and hand in."]
+    assignments = [f"exercises/{name}.ipynb" for name in course.assignments]
+    parts += ["These are the assignments to fill in and hand in:", _listed(assignments)]
+    return [*parts, "The other notebooks in `exercises/` are for practice."]
+
+
+def _listed(names: list[str]) -> str:
+    return "\n".join(f"- `{name}`" for name in names)

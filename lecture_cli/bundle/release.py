@@ -3,24 +3,20 @@
 from pathlib import Path
 
 from lecture_cli.bundle.readme import library_and_readme
-from lecture_cli.masters.challenge_files import PRACTICE, master_path
-from lecture_cli.masters.student_copies import student_copies
+from lecture_cli.check.trials import refuse, run_trials, trial_of
+from lecture_cli.contents import course_contents, name_tables, published
+from lecture_cli.course import Course
+from lecture_cli.masters.assignments import course_masters
 from lecture_cli.output_folder import files_in, replace_files, written_before
-from lecture_cli.start.course_folder import course_files
-from lecture_cli.start.speaker_notes import student_copy
+from lecture_cli.start.speaker_notes import for_students
 
 MANIFEST = ".release.json"
 
 
-def release(folder: Path, masters: Path) -> None:
-    files = {
-        name.as_posix(): student_copy(source)
-        for name, source in course_files().items()
-        if name.parts[0] != "exercises" or (name.name == PRACTICE and master_path(masters).exists())
-    }
-    # Made afresh, so that students get the very questions that they will be graded on.
-    files |= {f"exercises/{name}": content for name, content in student_copies(masters).items()}
-    files |= library_and_readme(files)
+def release(folder: Path, course: Course) -> None:
+    masters = course_masters(course)
+    files = for_students(course_contents(course, masters))
+    files |= library_and_readme(files, course)
 
     ours = {*files, *written_before(folder / MANIFEST), MANIFEST}
     for name in sorted(files_in(folder) - ours):
@@ -29,5 +25,8 @@ def release(folder: Path, masters: Path) -> None:
                 f"{folder / name} is not part of the bundle. "
                 "Nothing was written. Move that file away, or release to a new folder."
             )
+    trials = [trial_of(master, course) for master in published(course, masters)]
+    refuse(run_trials(trials, course), "Nothing was written, since these fail `lecture check`:")
+    name_tables(files)
     replace_files(folder / MANIFEST, files)
     print(f"The students' bundle is in {folder} ({len(files)} files). Zip it and hand it out.")

@@ -12,9 +12,11 @@ from packaging.requirements import Requirement
 
 import lecture_utils
 from lecture_cli.output_folder import write_tree
+from lecture_cli.start.course_folder import FIRST
 from lecture_cli.version import PACKAGES, source_files, version_of
 
-STUDENT_COMMAND = "__init__.py", "main.py", "commands/", "start/"  # all that `lecture start` needs
+# All that `lecture start` needs.
+STUDENT_COMMAND = "__init__.py", "main.py", "commands/", "course/", "start/"
 INSTALLED = Path(lecture_utils.__file__).parents[1]
 # A host such as Colab brings its own Jupyter, and breaks if pip replaces a part of it.
 JUPYTER = "ipykernel", "ipywidgets", "jupyterlab"
@@ -39,6 +41,8 @@ def student_wheel(course: dict[str, bytes], hosted: bool = False) -> tuple[str, 
             files[name] = content
     for name, content in course.items():
         files[f"lecture_utils/{'' if name.startswith('data/') else 'notebooks/'}{name}"] = content
+    for name in [name for name in course if name.endswith(".ipynb")][:1]:
+        files[f"lecture_utils/notebooks/{FIRST}"] = name.encode()
     (licence,) = [x for x in distribution("lecture-utils").files or [] if x.name == "LICENSE"]
     files["LICENSE"] = licence.read_binary()
 

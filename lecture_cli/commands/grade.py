@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lecture_cli.commands.options import (
     check_assignment,
+    course_of,
     declare_masters,
     instructor_extra,
-    masters_folder,
     positive,
 )
 
@@ -59,10 +59,10 @@ def run(args: argparse.Namespace) -> int:
         from lecture_cli.challenge.marking import with_challenge
         from lecture_cli.grading.grade import grade
         from lecture_cli.grading.running import Limits
-        from lecture_cli.masters import load_masters
+        from lecture_cli.masters.assignments import course_masters
 
-    folder = masters_folder(args)
-    masters, runners = with_challenge(load_masters(folder), folder, args.key)
+    course = course_of(args)
+    masters, runners = with_challenge(course_masters(course), course.masters, args.key)
     if args.assignment:
         check_assignment(args.assignment, masters)
         masters = {args.assignment: masters[args.assignment]}

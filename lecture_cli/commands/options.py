@@ -3,9 +3,10 @@
 import argparse
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from lecture_utils.datasets import COURSE_FILES
+from lecture_cli.course import Course, read_course
 
 
 @contextmanager
@@ -26,9 +27,13 @@ def declare_masters(command: argparse.ArgumentParser) -> None:
     )
 
 
+def course_of(args: argparse.Namespace) -> Course:
+    course = read_course()
+    return replace(course, masters=args.masters or course.masters)
+
+
 def masters_folder(args: argparse.Namespace) -> Path:
-    here, in_checkout = Path("instructor"), COURSE_FILES / "instructor"
-    return args.masters or (in_checkout if in_checkout.is_dir() and not here.is_dir() else here)
+    return course_of(args).masters
 
 
 def positive(text: str) -> int:

@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from lecture_cli.commands.options import (
+    course_of,
     declare_masters,
     instructor_extra,
-    masters_folder,
 )
 
 HELP = "make the students' bundle"
@@ -21,5 +21,5 @@ def run(args: argparse.Namespace) -> int:
     with instructor_extra():
         from lecture_cli.bundle.release import release
 
-    release(args.folder, masters_folder(args))
+    release(args.folder, course_of(args))
     return 0

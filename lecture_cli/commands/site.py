@@ -22,6 +22,11 @@ def declare(command: argparse.ArgumentParser) -> None:
         metavar="OWNER/NAME",
         help="the public GitHub repository that will hold DIR, for Colab and Binder buttons",
     )
+    command.add_argument(
+        "--no-editors",
+        action="store_true",
+        help="exercises can be read and downloaded, but not answered in the page; needs no npm",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -30,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the kernels stop too
     try:
-        build_site(args.folder, args.url, args.repo)
+        build_site(args.folder, args.url, args.repo, editors=not args.no_editors)
     except KeyboardInterrupt:
         print("\nStopped. What was recorded is saved; run this again to go on.", file=sys.stderr)
         return 130

@@ -38,24 +38,6 @@ class Work:
         return self.answers[question.label] not in ("", question.answer.source)
 
 
-def recognize(cells: list[Cell], masters: dict[str, Master]) -> str | None:
-    """Name the exercise with the most questions in `cells`, or None if there are none."""
-    labels = {x for c in cells for x in MARKER.findall(c.source) + HEADING.findall(c.source)}
-    ids = {cell.grade_id for cell in cells}
-    checks = {cell.source for cell in cells}
-
-    def evidence(name: str) -> int:
-        return sum(
-            (q.label in labels)
-            + (q.answer.metadata.nbgrader.grade_id in ids)
-            + (q.check is not None and q.check.source in checks)
-            for q in masters[name].questions
-        )
-
-    best = max(masters, key=evidence)
-    return best if evidence(best) else None
-
-
 def find_work(cells: list[Cell], master: Master) -> Work:
     """Sort the student's cells under the master's questions, and list what had to be repaired."""
     sections = _sections(cells, master)

@@ -5,15 +5,21 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from lecture_cli.grading.answers import Work, find_work, read_cells, recognize
+from lecture_cli.grading.answers import Work, find_work, read_cells
 from lecture_cli.grading.downloads import File
 from lecture_cli.grading.lms_names import COPY_NUMBER, NOTEBOOK
+from lecture_cli.grading.recognition import (
+    Unclear,
+    declared,
+    named_in,
+    recognize,
+    recognize_damaged,
+)
 from lecture_cli.grading.similarity import leaked_solutions
 from lecture_cli.masters import Master
 
 UNKNOWN = "unknown"  # stands for the assignment when nothing shows which it is
 MOST_BESIDE = 200  # files. More are a package or an environment
-LABEL = re.compile(rb"(?:Question|Answer) (\d+\.\d+)")
 
 
 @dataclass
@@ -46,7 +52,9 @@ def find_hand_ins(files: list[File], masters: dict[str, Master]) -> dict[str, li
             }
         file = others[0]
         reason = f"{file.name} holds none of the questions being graded; is it a chapter?"
-        name = _named(file, masters)
+        if other := declared(read_cells(file.content()), masters):
+            reason = f"{file.name} is the notebook of {other}, which is not being graded"
+        name = named_in(file.name, masters) or UNKNOWN
         return {name: [HandIn(name, file, file.content(), review_reason=reason)]}
     return dict(candidates)
 
@@ -57,13 +65,14 @@ def examine(file: File, masters: dict[str, Master]) -> HandIn | None:
         content = file.content()
         cells = read_cells(content)
     except ValueError as error:
-        labels = {label.decode() for label in LABEL.findall(content)}
-        seen = [name for name, m in masters.items() if any(q.label in labels for q in m.questions)]
-        assignment = seen[0] if seen else _named(file, masters)
+        assignment = recognize_damaged(content, masters, file.name) or UNKNOWN
         return HandIn(
             assignment, file, content, review_reason=f"{file.name} cannot be read: {error}"
         )
-    name = recognize(cells, masters)
+    try:
+        name = recognize(cells, masters, file.name)
+    except Unclear as reason:
+        return HandIn(UNKNOWN, file, content, review_reason=f"{file.name} {reason}")
     if name is None:
         return None
     work = find_work(cells, masters[name])
@@ -90,10 +99,6 @@ def _unnumbered(file: File) -> tuple[str, ...]:
     """Canvas numbers the name of every upload after the first."""
     is_upload = file.said.upload and len(file.path) == 1
     return (COPY_NUMBER.sub("", file.name),) if is_upload else file.path
-
-
-def _named(file: File, masters: dict[str, Master]) -> str:
-    return next((name for name in masters if name.lower() in file.name.lower()), UNKNOWN)
 
 
 def _age(file: File) -> tuple:

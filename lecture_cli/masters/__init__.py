@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
-from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 from nbgrader import utils
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
@@ -21,13 +20,15 @@ from nbgrader.preprocessors import (
 
 from lecture_cli.files import digest
 from lecture_cli.masters.check_cells import refuse_unwatchable_bans, standing_alone
+from lecture_cli.masters.fingerprints import with_fingerprints
+from lecture_cli.masters.names import parse
+from lecture_cli.masters.roles import FIGURE as FIGURE
+from lecture_cli.masters.roles import HEADING as HEADING
+from lecture_cli.masters.roles import MARKER as MARKER
+from lecture_cli.masters.roles import assign_roles, is_figure
 
-# The visible markers, such as "## Question 1.3", "# Answer 1.3" and "**Answer 1.7**".
-HEADING = re.compile(r"^#+ *Question (\d+\.\d+)\b.*", re.MULTILINE)
-MARKER = re.compile(r"^[ \t]*(?:#+ *|\*\*)Answer (\d+\.\d+)\b[.:*]*", re.MULTILINE)
 DELIMITER = re.compile(r"^.*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME|HIDDEN TESTS).*\n?", re.MULTILINE)
 HIDDEN = re.compile(r"BEGIN HIDDEN TESTS[^\n]*\n(.*?)^[^\n]*END HIDDEN TESTS", re.S | re.MULTILINE)
-FIGURE = "figure"  # the tag of a given cell that only draws
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -53,10 +54,12 @@ class Master:
     digest: str
     questions: list[Question]
     student_copy: NotebookNode
+    notebook: NotebookNode  # the master, with its metadata and fingerprints filled in
+    is_assignment: bool = False  # one of course.toml
 
 
 def load_masters(folder: Path) -> dict[str, Master]:
-    paths = sorted(folder.glob("*.ipynb"))
+    paths = sorted(folder.glob("[!.]*.ipynb"))
     if not paths:
         raise ValueError(
             f"There are no exercise masters in {folder.resolve()}. They are in instructor/ in the "
@@ -78,18 +81,21 @@ def load_masters(folder: Path) -> dict[str, Master]:
 
 def load_master(path: Path) -> Master:
     try:
-        notebook = nbformat.read(path, as_version=4)
-        MetadataValidator().validate_nb(notebook)
-        _check_delimiters(notebook)
-        released = _student_copy(notebook)
-        questions = _questions(notebook, released)
-        refuse_unwatchable_bans(x for q in questions for x in _master_code(q))
-    except (ValueError, RuntimeError, ValidationError) as error:
+        return make_master(path.stem, nbformat.read(path, as_version=4))
+    except (ValueError, RuntimeError, ValidationError, nbformat.ValidationError) as error:
         raise ValueError(f"{path} is not a usable master: {str(error).splitlines()[0]}") from error
-    content = [
-        (cell.source, cell.metadata.get("nbgrader", {}).get("points")) for cell in notebook.cells
-    ]
-    return Master(path.stem, digest(repr(content).encode()), questions, released)
+
+
+def make_master(name: str, notebook: NotebookNode) -> Master:
+    notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+    assign_roles(notebook.cells)
+    MetadataValidator().validate_nb(notebook)
+    _prepare_cells(notebook)
+    released = _student_copy(notebook)
+    questions = _questions(notebook, released)
+    refuse_unwatchable_bans(x for q in questions for x in _master_code(q))
+    content = [(cell.source, cell.metadata.nbgrader.get("points")) for cell in notebook.cells]
+    return Master(name, digest(repr(content).encode()), questions, released, notebook)
 
 
 def _master_code(question: Question) -> list[str]:
@@ -98,18 +104,36 @@ def _master_code(question: Question) -> list[str]:
     return [*question.given, question.check.source, question.hidden]
 
 
-def _check_delimiters(master: NotebookNode) -> None:
-    """nbgrader passes over an END line with no BEGIN, and would hand out what lies above it."""
+def _prepare_cells(master: NotebookNode) -> None:
+    """Refuse a cell that cannot be handed out, and hide the right values in the checks."""
     if not any("BEGIN SOLUTION" in cell.source for cell in master.cells):
         raise ValueError("it has no solutions. Is it a chapter, or the students' copy?")
-    for number, cell in enumerate(master.cells, start=1):
-        for kind in "SOLUTION", "HIDDEN TESTS", "MARK SCHEME":
-            if cell.source.count(f"BEGIN {kind}") != cell.source.count(f"END {kind}"):
-                raise ValueError(f"in cell {number}, a BEGIN or END {kind} line has no partner.")
+    place, code = "above the first question", []
+    for cell in master.cells:
+        if cell.cell_type != "code" and (heading := HEADING.search(cell.source)):
+            place = f"at question {heading[1]}"
+        try:
+            _check_delimiters(cell)
+            if cell.cell_type == "code":
+                parse(cell.source)
+                if utils.is_grade(cell):
+                    cell.source = with_fingerprints(cell.source, code)
+                elif not is_figure(cell):
+                    code.append(cell.source)
+        except ValueError as error:
+            raise ValueError(f"{place}, {error}") from None
+
+
+def _check_delimiters(cell: NotebookNode) -> None:
+    """nbgrader passes over an END line with no BEGIN, and would hand out what lies above it."""
+    for kind in "SOLUTION", "HIDDEN TESTS", "MARK SCHEME":
+        if cell.source.count(f"BEGIN {kind}") != cell.source.count(f"END {kind}"):
+            raise ValueError(f"a BEGIN or END {kind} line has no partner.")
 
 
 def _student_copy(master: NotebookNode) -> NotebookNode:
     notebook = copy.deepcopy(master)
+    notebook.nbformat_minor = 5  # the first with ids
     # Whatever an editor left in the metadata could differ between machines, or hold an output.
     notebook.metadata = nbformat.from_dict(
         {"kernelspec": KERNEL, "language_info": {"name": "python"}}
@@ -147,7 +171,7 @@ def _questions(master: NotebookNode, released: NotebookNode) -> list[Question]:
             if utils.is_grade(cell):
                 raise ValueError("a cell with points must come right after an answer cell.")
             if cell.cell_type == "code":
-                if FIGURE not in cell.metadata.get("tags", []):
+                if not is_figure(cell):
                     given.append(cell.source.rstrip())
             elif title := HEADING.search(cell.source):
                 if heading:
@@ -172,8 +196,8 @@ def _questions(master: NotebookNode, released: NotebookNode) -> list[Question]:
             if not hidden.strip() or not utils.is_grade(graded):
                 raise ValueError(f"answer {label} must be followed by a check with hidden tests.")
             try:
-                compile(TransformerManager().transform_cell(answer.source), label, "exec")
-            except SyntaxError:
+                parse(answer.source)
+            except ValueError:
                 raise ValueError(
                     f"answer {label} is not valid Python once its solution is taken out. "
                     "Give each function a docstring."

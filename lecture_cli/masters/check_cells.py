@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from types import ModuleType
 
-from IPython.core.inputtransformer2 import TransformerManager
-
+from lecture_cli.masters.names import parse
 from lecture_utils.checks.bans import code_of
 
 FIRST_LINE = "# Run this check for a tick or a hint."  # all that shows of a folded cell
@@ -18,12 +17,12 @@ def standing_alone(check: str, above: Iterable[str]) -> str:
 
     In a fresh kernel it would otherwise stop with a traceback, which shows the expected result.
     """
-    tree = _parse(check)
+    tree = parse(check)
     used = _names(tree)
     imports = [
         ast.unparse(statement)
         for source in above
-        for statement in _parse(source).body
+        for statement in parse(source).body
         if isinstance(statement, ast.Import | ast.ImportFrom) and _sets(statement) & used
     ]
     # Spaced as ruff wants: the course's own imports apart, and two lines before a function.
@@ -36,7 +35,7 @@ def standing_alone(check: str, above: Iterable[str]) -> str:
 def refuse_unwatchable_bans(sources: Iterable[str]) -> None:
     """Raise an error if a `without=` in these cells names a function whose calls cannot be seen."""
     above: list[ast.stmt] = []
-    for statement in (statement for source in sources for statement in _parse(source).body):
+    for statement in (statement for source in sources for statement in parse(source).body):
         for node in ast.walk(statement):
             if isinstance(node, ast.keyword) and node.arg == "without":
                 for function in _evaluate(node.value, above):
@@ -60,13 +59,6 @@ def _evaluate(expression: ast.expr, above: list[ast.stmt]) -> list:
         exec(compile(ast.Module(steps[::-1], []), "<master>", "exec"), names)
         return list(eval(ast.unparse(expression), names))
     return []
-
-
-def _parse(source: str) -> ast.Module:
-    try:
-        return ast.parse(TransformerManager().transform_cell(source))
-    except SyntaxError as error:
-        raise ValueError(f"this line is not valid Python: {(error.text or '').strip()}") from None
 
 
 def _names(node: ast.AST) -> set[str]:

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import nbformat
 
-from lecture_cli.masters import load_masters
+from lecture_cli.masters import Master, load_masters
 from lecture_cli.masters.challenge_files import PRACTICE
 
 
 def student_copies(masters: Path) -> dict[str, bytes]:
     """Map each exercise's file name to what the students get."""
-    return {
-        f"{name}.ipynb": (nbformat.writes(master.student_copy) + "\n").encode()
-        for name, master in load_masters(masters).items()
-    }
+    return {f"{name}.ipynb": as_file(master) for name, master in load_masters(masters).items()}
+
+
+def as_file(master: Master) -> bytes:
+    return f"{nbformat.writes(master.student_copy)}\n".encode()
 
 
 def main() -> None:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from lecture_cli.contents import course_contents, masters_if_any, name_tables, read_public
+from lecture_cli.course import read_course
 from lecture_cli.output_folder import replace_files
 from lecture_cli.site.downloads import downloads, install_page, site_address
 from lecture_cli.site.exercises import Exercises
@@ -16,11 +18,9 @@ from lecture_cli.site.rendering import render
 from lecture_cli.site.run_notebooks import run_notebooks
 from lecture_cli.site.search import section_index
 from lecture_cli.site.slides import has_slides, make_decks, slide_files
-from lecture_cli.start.course_folder import course_files
-from lecture_cli.start.speaker_notes import without_notes
+from lecture_cli.start.speaker_notes import for_students
 
 MANIFEST = ".site.json"
-MASTER_MARKS = b"BEGIN SOLUTION", b"BEGIN HIDDEN TESTS", b"BEGIN MARK SCHEME"
 
 
 def build_site(
@@ -29,23 +29,31 @@ def build_site(
     repo: str | None = None,
     course: dict[Path, Path] | None = None,
     cache: Path | None = None,
+    editors: bool = True,
 ) -> None:
     """Build the site in `folder`, which is not touched until everything else has succeeded.
 
-    `course` is as `course_files` gives it. `cache` keeps each notebook's recordings.
+    `course` names files to publish, as `course_files` does, in place of the course's own.
+    `cache` keeps each notebook's recordings.
     """
     address = site_address(url, repo)
     _check_folder(folder)
-    files = _read(course or course_files())
+    declared = read_course()
+    if course:
+        files = read_public({name.as_posix(): path for name, path in course.items()})
+    else:
+        files = course_contents(declared, masters_if_any(declared))
+    name_tables(files)
+    fetched = third_party(user_cache_path("lecture") / "third-party") if editors else {}
     notebooks = run_notebooks(files, cache or user_cache_path("lecture") / "site")
     print("Making the pages.", flush=True)
     figures = Figures()
-    offered = downloads(files | {x: without_notes(files[x]) for x in notebooks}, address, repo)
-    exercises = Exercises(third_party(user_cache_path("lecture") / "third-party"), offered)
+    offered = downloads(for_students(files), address, repo, declared)
+    exercises = Exercises(fetched, offered)
     chapters = {name: notebook for name, notebook in notebooks.items() if has_slides(notebook)}
     decks = make_decks(chapters, figures)
     texts = {"install.md": install_page(offered)} | files
-    site = render(Pages(notebooks, texts, figures, decks, exercises), repo)
+    site = render(Pages(notebooks, texts, figures, decks, exercises, declared), repo)
     site["_static/sections.js"] = section_index(site, glossary(notebooks))
     site |= slide_files(decks) | handout_files(chapters, figures)
     site |= figures.assets | exercises.assets | offered
@@ -64,14 +72,3 @@ def _check_folder(folder: Path) -> None:
             f"{folder} holds other files, such as {others[0]}, and no earlier site. "
             "Nothing was written. Name a new or empty folder."
         )
-
-
-def _read(course: dict[Path, Path]) -> dict[str, bytes]:
-    files = {name.as_posix(): source.read_bytes() for name, source in course.items()}
-    for name, source in course.items():
-        if any(mark in files[name.as_posix()] for mark in MASTER_MARKS):
-            raise ValueError(
-                f"{source} holds solutions, so it cannot be published. Masters belong in "
-                "instructor/, and `make exercises` writes the students' copies."
-            )
-    return files

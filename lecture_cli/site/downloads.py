@@ -10,8 +10,9 @@ from zipfile import ZipFile
 import nbformat
 from nbformat import NotebookNode
 
-from lecture_cli.bundle.readme import library_and_readme
+from lecture_cli.bundle.readme import STEPS, library_and_readme
 from lecture_cli.bundle.wheel import student_wheel
+from lecture_cli.course import Course
 from lecture_cli.files import zipped
 from lecture_cli.site.templating import TEMPLATES
 
@@ -43,7 +44,9 @@ def site_address(url: str | None, repo: str | None) -> str | None:
     return quote(url.removesuffix("index.html").rstrip("/"), safe=":/%") + "/"
 
 
-def downloads(course: dict[str, bytes], address: str | None, repo: str | None) -> dict[str, bytes]:
+def downloads(
+    course: dict[str, bytes], address: str | None, repo: str | None, declared: Course
+) -> dict[str, bytes]:
     files = {f"notebooks/{name}": content for name, content in course.items()}
     packed, bundled = dict(course), dict(course)
     for name in (name for name in course if name.endswith(".ipynb")):
@@ -60,7 +63,7 @@ def downloads(course: dict[str, bytes], address: str | None, repo: str | None) -
             source = SET_UP.format(address=address, pointer=POINTER)
             notebook.cells.insert(0, nbformat.v4.new_code_cell(source, id="install-the-library"))
         files[f"notebooks/{name}"] = _as_file(notebook)
-    files[BUNDLE] = zipped(bundled | library_and_readme(packed))
+    files[BUNDLE] = zipped(bundled | library_and_readme(packed, declared))
     if address:
         wheel, content = student_wheel(packed, hosted=True)
         files |= {wheel: content, POINTER: f"{address}{quote(wheel)}\n".encode()}
@@ -72,7 +75,9 @@ def downloads(course: dict[str, bytes], address: str | None, repo: str | None) -
 def install_page(offered: dict[str, bytes]) -> bytes:
     """Return the page about the bundle, whose steps are those of its own README."""
     readme = ZipFile(BytesIO(offered[BUNDLE])).read("README.md").decode()
-    steps = readme.partition("\n")[2].replace("this folder", "the unzipped folder")
+    steps = readme[readme.rindex(STEPS.partition("\n")[0]) :].replace(
+        "this folder", "the unzipped folder"
+    )
     size = max(round(len(offered[BUNDLE]) / 1e6), 1)
     page = TEMPLATES.get_template("install.md")
     return page.render(bundle=BUNDLE, megabytes=size, steps=steps).encode()

@@ -3,6 +3,7 @@
 import nbformat
 from nbformat import NotebookNode
 
+from lecture_cli.course import Course, as_markdown
 from lecture_cli.site import prose
 from lecture_cli.site.exercises import Exercises
 from lecture_cli.site.figures import Figures
@@ -22,22 +23,27 @@ class Pages:
         figures: Figures,
         decks: dict[str, Deck],
         exercises: Exercises,
+        course: Course,
     ) -> None:
         self.sources = {name: text for name, text in files.items() if name.endswith(".md")}
         self._figures, self._exercises = figures, exercises
         self.with_slides = list(decks)
         headings = {name: prose.heading(name, notebook) for name, notebook in notebooks.items()}
-        self.title, question = next(iter(headings.values())).groups()
+        self.title, self.author = course.title, course.author
+        question = next(iter(headings.values()))[2]
         notes = [name.removesuffix(".md") for name in self.sources]
         for name, notebook in notebooks.items():
             self._add(name, notebook)
         titles = {x.removesuffix(".ipynb"): prose.label(x, headings[x][1]) for x in headings}
+        assignments = [f"exercises/{name}" for name in course.assignments]
         index = TEMPLATES.get_template("index.md").render(
-            title=self.title,
+            title=as_markdown(self.title),
+            author=as_markdown(self.author),
             question=question,
             explorers=self._first_explorer(notebooks),
             chapters={name: title for name, title in titles.items() if "/" not in name},
-            exercises=[name for name in titles if "/" in name],
+            assignments=assignments,
+            exercises=[name for name in titles if "/" in name and name not in assignments],
             notes=notes,
             has_editors=bool(exercises.assets),
         )

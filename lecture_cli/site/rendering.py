@@ -33,6 +33,7 @@ def render(pages: Pages, repo: str | None) -> dict[str, bytes]:
         write_tree(source, theme | pages.sources)
         write_tree(source / "_static", static)
         options = ["-D", f"project={pages.title}", "-D", f"html_title={pages.title}"]
+        options += ["-A", f"course_author={pages.author}"]
         options += ["-A", f"with_slides={'/'.join(pages.with_slides)}/"]
         options += ["-A", f"repo={repo or ''}", "--doctree-dir", "doctrees", "--quiet"]
         command = [sys.executable, "-P", "-m", "sphinx", *options, "source", "html"]

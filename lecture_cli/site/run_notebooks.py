@@ -1,26 +1,19 @@
 """Run the notebooks for the site, one on each core, and keep the outputs for the next build."""
 
 import json
-import tempfile
 import time
-from importlib.metadata import version
 from pathlib import Path
 
 import nbformat
 from joblib import Parallel, cpu_count, delayed
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
 from lecture_cli.bundle.wheel import library_files
 from lecture_cli.files import digest, write_file
-from lecture_cli.output_folder import write_tree
+from lecture_cli.kernels import package_versions, run_cells
 from lecture_cli.site.outputs import forms_as_text
 
 PRELUDE = "__import__('importlib').import_module('lecture_cli.site.recorder').install()"
-PACKAGES = "matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "seaborn"
 
 
 def run_notebooks(files: dict[str, bytes], cache: Path) -> dict[str, NotebookNode]:
@@ -60,32 +53,15 @@ def _shared_digest(data: dict[str, bytes]) -> str:
     """Stand for all that a notebook's outputs depend on, besides its own code."""
     recorder = [Path(__file__).with_name(x).read_bytes() for x in ("recorder.py", "outputs.py")]
     library = [content for name, content in library_files().items() if name.endswith(".py")]
-    versions = " ".join(map(version, PACKAGES)).encode()
-    return digest(b"".join([*recorder, *library, *data.values(), versions]))
+    return digest(b"".join([*recorder, *library, *data.values(), package_versions()]))
 
 
 def _run(name: str, cells: list[NotebookNode], data: dict[str, bytes], store: Path) -> str:
     started = time.perf_counter()
-    sources = [PRELUDE, *(cell.source for cell in cells)]
-    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
-    # With no folder of kernels to look in, "python3" is this very Python.
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(notebook, kernel, coalesce_streams=True, shutdown_kernel="immediate")
-    client.extra_arguments = ["--log-level=ERROR"]  # its notices would bury the progress
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as course:
-        write_tree(Path(course), data)
-        here = Path(course, name).parent
-        here.mkdir(exist_ok=True)
-        try:
-            client.execute(cwd=here, cleanup_kc=True)
-        except CellExecutionError as error:
-            failed = [cell for cell in notebook.cells if cell.execution_count][-1]
-            raise ValueError(
-                f"{name} stopped in the cell that starts {failed.source.splitlines()[0]!r}, with "
-                f"{error.ename}: {error.evalue}\nThe site was left as it was."
-            ) from None
-        except DeadKernelError:
-            raise ValueError(f"The kernel of {name} died. The site was left as it was.") from None
+    try:
+        notebook = run_cells(name, [PRELUDE, *(cell.source for cell in cells)], data)
+    except ValueError as error:
+        raise ValueError(f"{error}\nThe site was left as it was.") from None
     forms_as_text(notebook)
     for outdated in store.parent.glob("*.json"):
         outdated.unlink()

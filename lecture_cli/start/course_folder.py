@@ -3,20 +3,29 @@
 import os
 from pathlib import Path
 
-from lecture_cli.start.speaker_notes import student_copy
-from lecture_utils.datasets import COURSE_FILES
+from lecture_cli.course import Course, read_course
 
 DEFAULT_FOLDER = Path("course")
+FIRST = "first-chapter.txt"
 
 
-def course_files() -> dict[Path, Path]:
-    """Map each path in a student's folder to the file that it is copied from."""
-    notebooks, data = COURSE_FILES / "notebooks", COURSE_FILES / "data"
-    chapters = [*notebooks.glob("*.ipynb"), *notebooks.glob("exercises/*.ipynb")]
-    tables = [*data.glob("*.csv"), data / "README.md"]
-    return {path.relative_to(notebooks): path for path in sorted(chapters)} | {
-        path.relative_to(COURSE_FILES): path for path in sorted(tables)
-    }
+def course_files(course: Course | None = None) -> dict[Path, Path]:
+    """Map each path in a student's folder to the stored file, with the chapters first, in order."""
+    course = course or read_course()
+    chapters = [course.notebooks / f"{name}.ipynb" for name in course.chapters]
+    exercises = sorted(course.notebooks.glob("exercises/[!.]*.ipynb"))
+    exercises = [x for x in exercises if x.stem in course.chapters or not course.lists_chapters]
+    files = {path.relative_to(course.notebooks): path for path in [*chapters, *exercises]}
+    data = {"README.md": course.data / "README.md"} | course.tables()
+    files |= {Path("data", name): path for name, path in data.items()}
+    return {name: path for name, path in files.items() if path.is_file()}
+
+
+def first_chapter(course: Course) -> str:
+    """The notebook that JupyterLab opens. A bundle's wheel names its own."""
+    if (course.notebooks / FIRST).is_file():
+        return (course.notebooks / FIRST).read_text(encoding="utf-8")
+    return next(iter(course_files(course))).as_posix()
 
 
 def choose_folder(named: Path | None) -> Path:
@@ -36,16 +45,16 @@ def choose_folder(named: Path | None) -> Path:
 
 def _is_course(folder: Path) -> bool:
     """Chapters, exercises and data: two of the three will do, but not one stray download."""
-    parts = {name.parent for name in course_files() if os.path.isfile(folder / name)}
-    return len(parts) >= 2 and folder.resolve() != COURSE_FILES / "notebooks"
+    course = read_course()
+    parts = {name.parent for name in course_files(course) if os.path.isfile(folder / name)}
+    return len(parts) >= 2 and folder.resolve() != course.notebooks
 
 
-def copy_course(folder: Path) -> None:
+def copy_course(folder: Path, files: dict[str, bytes]) -> None:
     """Copy the files that `folder` lacks, leave the others alone, and say which were which."""
-    files = course_files()
     copied, kept = [], []
-    for name, source in files.items():
-        target, content = folder / name, student_copy(source)
+    for name, content in files.items():
+        target = folder / name
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             # A copy cut short must not pass for the student's own work on the next run.
@@ -59,7 +68,7 @@ def copy_course(folder: Path) -> None:
         print(f"Copied the course to {folder} ({len(files)} files).")
         return
     for name in copied:
-        print(f"Restored {name.as_posix()}")
+        print(f"Restored {name}")
     for name in kept:
-        print(f"Kept your {name.as_posix()} (it differs; rename it to get a fresh copy)")
+        print(f"Kept your {name} (it differs; rename it to get a fresh copy)")
     print(f"The course in {folder} is complete.")

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import quote
 
 FIRST_CHAPTER = "00-start-here.ipynb"
 # Jupyter drops an upload to chapter 8's form without a word above 10 MB. This is well past what
@@ -19,8 +20,8 @@ TAB_TITLES = (
 )
 
 
-def launch(folder: Path) -> int:
-    """Run JupyterLab in `folder` until it is shut down, and return its exit status."""
+def launch(folder: Path, first: str = FIRST_CHAPTER) -> int:
+    """Run JupyterLab in `folder`, open at `first`, and return its exit status."""
     if find_spec("jupyterlab") is None:
         raise ValueError("JupyterLab is missing. Install the course's wheel with its extra, [lab].")
     with tempfile.TemporaryDirectory() as settings:
@@ -50,7 +51,7 @@ def launch(folder: Path) -> int:
             "-m",
             "jupyterlab",
             f"--ServerApp.root_dir={folder.resolve()}",  # whatever the user's settings say
-            f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}",
+            f"--LabApp.default_url=/lab/tree/{quote(first)}",
         ]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--allow-root")  # in a container, root is often the only user

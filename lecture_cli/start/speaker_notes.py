@@ -23,6 +23,10 @@ def student_copy(path: Path) -> bytes:
     return without_notes(content) if path.suffix == ".ipynb" else content
 
 
+def for_students(files: dict[str, bytes]) -> dict[str, bytes]:
+    return {x: without_notes(files[x]) if x.endswith(".ipynb") else files[x] for x in files}
+
+
 def without_notes(content: bytes) -> bytes:
     notebook = json.loads(content)
     cells = [cell for cell in notebook["cells"] if is_for_readers(cell)]

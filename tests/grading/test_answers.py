@@ -8,7 +8,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.utils import compute_checksum
 
-from lecture_cli.grading.answers import find_work, read_cells, recognize
+from lecture_cli.grading.answers import find_work, read_cells
+from lecture_cli.grading.recognition import recognize
 from lecture_cli.grading.running import Limits, run
 from lecture_cli.masters import load_masters
 from tests.grading.test_grade import DOUBLE, MASTERS, PROSE, cell, pasted, solved

@@ -83,10 +83,11 @@ def test_a_flood_of_prints_is_cut_short():
     assert shown.endswith("The rest is not shown.\n")
 
 
-def test_without_npm_the_build_says_so_and_leaves_the_pages_alone(tmp_path, monkeypatch, capsys):
+def test_without_npm_the_build_fails_unless_it_needs_no_editors(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    exercises = Exercises(third_party(tmp_path), {})
-    assert "made without editors" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="--no-editors"):
+        third_party(tmp_path)
+    exercises = Exercises({}, {})
     cells = MASTERS["01-knn"].student_copy.cells
     assert exercises.with_editors("exercises/01-knn.ipynb", cells) == cells
     assert not exercises.assets

@@ -12,6 +12,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from lecture_cli.course import read_course
 from lecture_cli.main import main
 from lecture_cli.masters import load_master
 from lecture_cli.output_folder import write_tree
@@ -56,7 +57,7 @@ def colab(tmp_path_factory):
     colab = Colab(tmp_path_factory.mktemp("colab"))
     course = {name.as_posix(): path.read_bytes() for name, path in course_files().items()}
     with hosted(colab.site) as address:
-        write_tree(colab.site, downloads(course, site_address(address, None), None))
+        write_tree(colab.site, downloads(course, site_address(address, None), None, read_course()))
         colab.first_chapter = colab.run_all(colab.download("01-knn.ipynb"))
     yield colab  # with the site gone, since nothing more should be fetched
     shutil.rmtree(colab.home / "env")

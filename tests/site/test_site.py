@@ -14,6 +14,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from lecture_cli.course import read_course
 from lecture_cli.main import main
 from lecture_cli.output_folder import replace_files
 from lecture_cli.site.build import build_site
@@ -53,7 +54,9 @@ def test_a_page_leaves_out_what_is_true_only_in_a_notebook(site):
 
 
 def test_nothing_from_the_instructors_folder_is_published(site):
-    files = source_files(site, ".") | downloads(COURSE, "https://example.org/", "owner/name")
+    files = source_files(site, ".") | downloads(
+        COURSE, "https://example.org/", "owner/name", read_course()
+    )
     for name in [name for name in files if name.endswith((".whl", "course.zip"))]:
         with zipfile.ZipFile(BytesIO(files.pop(name))) as wheel:
             files |= {f"{name}/{inner}": wheel.read(inner) for inner in wheel.namelist()}
@@ -74,7 +77,7 @@ def test_a_master_among_the_exercises_is_refused(tmp_path):
 
 
 def test_without_an_address_the_notebooks_gain_nothing():
-    files = downloads(COURSE, None, None)
+    files = downloads(COURSE, None, None, read_course())
     assert {x.removesuffix(".js") for x in files} == {BUNDLE, *(f"notebooks/{x}" for x in COURSE)}
     assert files["notebooks/exercises/01-knn.ipynb"] == COURSE["exercises/01-knn.ipynb"]
     offered, stored = files["notebooks/01-knn.ipynb"], COURSE["01-knn.ipynb"]

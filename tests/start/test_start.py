@@ -67,7 +67,7 @@ def test_inside_a_course_it_makes_no_second_one(inside, named, tmp_path, monkeyp
     start(course)
     (course / FIRST_CHAPTER).unlink()
     monkeypatch.chdir(course / inside)
-    monkeypatch.setattr("lecture_cli.commands.start.launch", opened.append)
+    monkeypatch.setattr("lecture_cli.commands.start.launch", lambda x, _: opened.append(x))
     main(["start", *named])
     assert [folder.resolve() for folder in opened] == [course]
     assert list(tmp_path.rglob(FIRST_CHAPTER)) == [course / FIRST_CHAPTER]

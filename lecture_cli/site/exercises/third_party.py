@@ -39,7 +39,7 @@ codemirror.js is made from the packages below.
 
 
 def third_party(cache: Path) -> dict[str, bytes]:
-    """Return the files by name. If they cannot be had, say why and return none."""
+    """Return the files by name."""
     recipe = b"".join((HERE / name).read_bytes() for name in RECIPE)
     stored = cache / f"{digest(recipe)[:16]}.zip"
     if not stored.exists():
@@ -52,14 +52,11 @@ def third_party(cache: Path) -> dict[str, bytes]:
                 whole.replace(stored)
         except (OSError, subprocess.SubprocessError) as error:
             said = (getattr(error, "stderr", None) or b"").decode(errors="replace")
-            print(
-                f"{said or error}".strip(),
-                "The site is made without editors: its exercises can be read and downloaded, but "
-                "not answered in the page. Editors need Node.js's npm, pip, and the network.",
-                sep="\n",
-                file=sys.stderr,
-            )
-            return {}
+            raise ValueError(
+                f"{said.strip() or error}\nThe exercises' editors could not be fetched, so the "
+                "site was left as it was. They need Node.js's npm, pip, and the network. For a "
+                "site whose exercises can only be read and downloaded, add --no-editors."
+            ) from None
     return dict(sorted(_unzipped(stored.read_bytes()).items()))
 
 

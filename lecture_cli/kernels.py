@@ -1,0 +1,46 @@
+"""Run the course's own notebooks in a kernel, in a folder that is laid out as a student's is."""
+
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbformat import NotebookNode
+
+from lecture_cli.output_folder import write_tree
+from lecture_utils.datasets import COURSE_FILE
+
+PACKAGES = "matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "seaborn"
+
+
+def package_versions() -> bytes:
+    """Those on which a notebook's outputs may depend."""
+    return " ".join(map(version, PACKAGES)).encode()
+
+
+def run_cells(name: str, sources: list[str], data: dict[str, bytes]) -> NotebookNode:
+    """Run the code of the notebook `name`. `data` holds the tables, by their paths."""
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
+    # With no folder of kernels to look in, "python3" is this very Python.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(notebook, kernel, coalesce_streams=True, shutdown_kernel="immediate")
+    client.extra_arguments = ["--log-level=ERROR"]  # its notices would bury the progress
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as course:
+        write_tree(Path(course), data | {COURSE_FILE: b""})  # so that `load_dataset` looks here
+        here = Path(course, name).parent
+        here.mkdir(exist_ok=True)
+        try:
+            client.execute(cwd=here, cleanup_kc=True)
+        except CellExecutionError as error:
+            failed = [cell for cell in notebook.cells if cell.execution_count][-1]
+            raise ValueError(
+                f"{name} stopped in the cell that starts {failed.source.splitlines()[0]!r}, with "
+                f"{error.ename}: {error.evalue}"
+            ) from None
+        except DeadKernelError:
+            raise ValueError(f"The kernel of {name} died.") from None
+    return notebook
