@@ -56,6 +56,7 @@ class Master:
     student_copy: NotebookNode
     notebook: NotebookNode  # the master, with its metadata and fingerprints filled in
     is_assignment: bool = False  # one of course.toml
+    last_attempt_counts: bool = False  # the last with work in it, in place of the best
 
 
 def load_masters(folder: Path) -> dict[str, Master]:
