@@ -4,6 +4,9 @@ from contextlib import contextmanager
 import pytest
 from hypothesis import settings
 
+from tests.course.clone import clone as clone
+from tests.course.clone import lecture as lecture
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
