@@ -6,7 +6,8 @@ from collections import Counter
 from lecture_cli.course.settings import ASSIGNMENT_NAME
 from lecture_cli.grading.cells import Cell
 from lecture_cli.masters import HEADING, MARKER, Master
-from lecture_cli.masters.assignments import SEPARATOR, TITLE
+from lecture_cli.masters.assignments import TITLE
+from lecture_cli.masters.roles import SEPARATOR
 
 CELL_ID = re.compile(rf"({ASSIGNMENT_NAME}){SEPARATOR}[0-9a-f]{{12}}")
 TITLE_LINE = re.compile(rf"^{TITLE}({ASSIGNMENT_NAME})$", re.MULTILINE)

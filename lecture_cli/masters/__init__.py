@@ -25,7 +25,7 @@ from lecture_cli.masters.names import parse
 from lecture_cli.masters.roles import FIGURE as FIGURE
 from lecture_cli.masters.roles import HEADING as HEADING
 from lecture_cli.masters.roles import MARKER as MARKER
-from lecture_cli.masters.roles import assign_roles, is_figure
+from lecture_cli.masters.roles import SEPARATOR, assign_roles, is_figure
 
 DELIMITER = re.compile(r"^.*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME|HIDDEN TESTS).*\n?", re.MULTILINE)
 HIDDEN = re.compile(r"BEGIN HIDDEN TESTS[^\n]*\n(.*?)^[^\n]*END HIDDEN TESTS", re.S | re.MULTILINE)
@@ -55,8 +55,12 @@ class Master:
     questions: list[Question]
     student_copy: NotebookNode
     notebook: NotebookNode  # the master, with its metadata and fingerprints filled in
-    is_assignment: bool = False  # one of course.toml
     last_attempt_counts: bool = False  # the last with work in it, in place of the best
+
+    @property
+    def is_assignment(self) -> bool:
+        """Was it made from course.toml? Its cells say so, also once it is written to a file."""
+        return self.notebook.cells[0].id.startswith(self.name + SEPARATOR)
 
 
 def load_masters(folder: Path) -> dict[str, Master]:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -12,9 +12,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from lecture_cli.course import Assignment, Course
 from lecture_cli.files import digest
 from lecture_cli.masters import Master, load_masters, make_master, names
-from lecture_cli.masters.roles import HEADING, is_figure, role
+from lecture_cli.masters.roles import HEADING, SEPARATOR, is_figure, role
 
-SEPARATOR = "--"  # in a cell's ids, after the name of its assignment
 TITLE = "# Assignment "
 QUOTED = re.compile(r"```.*?```|`[^`\n]+`", re.S)
 INTRODUCTION = """\
@@ -100,8 +99,7 @@ def _compose(assignment: Assignment, parts: dict[str, _Part]) -> Master:
         cell.id = f"{assignment.name}{SEPARATOR}{digest(key.encode())[:12]}"
         cell.metadata.nbgrader = role(cell) | {"grade_id": cell.id}
         cell.metadata.pop("former_headings", None)
-    master = make_master(assignment.name, new_notebook(cells=list(cells.values())))
-    return replace(master, is_assignment=True)
+    return make_master(assignment.name, new_notebook(cells=list(cells.values())))
 
 
 def _needed(part: _Part) -> list[NotebookNode]:

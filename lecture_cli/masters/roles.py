@@ -10,6 +10,7 @@ HEADING = re.compile(r"^#+ *Question (\d+\.\d+)\b.*", re.MULTILINE)
 MARKER = re.compile(r"^[ \t]*(?:#+ *|\*\*)Answer (\d+\.\d+)\b[.:*]*", re.MULTILINE)
 WORTH = re.compile(r" *\((?:(\S+) (?:points?|marks?)|optional)\) *$", re.IGNORECASE)
 FIGURE = "figure"  # the tag of a given cell that only draws
+SEPARATOR = "--"  # in the ids of an assignment's cells, after its name
 DRAWS = re.compile(r"\blu\.(figure|explorer|show)\(")
 
 

@@ -24,6 +24,14 @@ from tests.grading.test_grade import MASTERS, snapshot
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def unchecked():
+    """Trying every master takes minutes. tests/check does that, and sees a release refused."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lecture_cli.bundle.release.run_trials", lambda *_: [])
+        yield
+
+
 @pytest.fixture(scope="module")
 def bundle(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release") / "bundle"
