@@ -38,7 +38,7 @@ NAME = MASTER.stem
 STUDENTS, LARGE_CLASS = 30, 300
 PICTURE_BYTES = 150_000
 LECTURE = [sys.executable, "-c", "from lecture_cli.main import main; exit(main())"]
-UNFORKED = [*LECTURE[:2], f"import lecture_cli.grading.processes as p; p.FORKS = 0; {LECTURE[2]}"]
+UNFORKED = [*LECTURE[:2], f"import lecture_cli.sandbox.launch as p; p.FORKS = False; {LECTURE[2]}"]
 GRADE = f"grade submitted --out out --masters source/{NAME}".split()
 
 

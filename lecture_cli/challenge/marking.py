@@ -1,7 +1,6 @@
 """Mark a hand-in of the challenge: run it on its set, and compare what it says with the truth."""
 
 import re
-import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,7 +16,7 @@ from lecture_cli.challenge.picture import picture
 from lecture_cli.challenge.sets import MOST_SETS, Set, make_set
 from lecture_cli.files import digest
 from lecture_cli.grading.answers import Work
-from lecture_cli.grading.running import Limits, NeedsReview, Outcome, run
+from lecture_cli.grading.running import Limits, NeedsReview, Outcome, read_values
 from lecture_cli.masters import Master
 from lecture_cli.masters.challenge_files import NAME, master_path
 from lecture_utils._internal.arguments import Array
@@ -25,7 +24,6 @@ from lecture_utils._internal.arguments import Array
 SET, SKILL, HONESTY = "12.1", "12.2", "12.3"
 VARIABLES = {SET: "my_set", SKILL: "predictions", HONESTY: "estimate"}
 NUMBER = re.compile(r"^my_set *= *(\d{1,9}) *(?:[#;].*)?$", re.MULTILINE)
-SAVE = "\nnp.save({!r}, np.asarray({}, dtype=float).ravel())\nassert False"
 LARGE_CLASS = 200  # sets to compare with, if a notebook has lost the line that counts them
 TRAP_WORDS = {
     "none": "Your set had no trap, so shuffled folds were a fair rehearsal.",
@@ -153,16 +151,13 @@ def _run_on(
     """Run their code beside the set's files. Return too each answer that has the right form."""
     files = data.files()
     files |= {f"{data.folder}/{name}": content for name, content in files.items()}
-    with tempfile.TemporaryDirectory() as folder:
-        paths = {label: Path(folder, f"{name}.npy") for label, name in VARIABLES.items()}
-        # Each test ends by failing, so that `run` gives no marks and looks into any timeout.
-        saving = {x: SAVE.format(str(paths[x]), name) for x, name in VARIABLES.items()}
-        questions = [
-            replace(q, hidden=q.hidden + saving.get(q.label, "")) for q in master.questions
-        ]
-        work, master = replace(work, files=work.files | files), replace(master, questions=questions)
-        outcomes = run(work, master, limits, stop)
-        return outcomes, {label: np.load(path) for label, path in paths.items() if path.exists()}
+    reading = read_values(work, master, limits, stop, list(VARIABLES.values()), files)
+    values = {
+        label: np.asarray(reading.at_check[label][name], dtype=float).ravel()
+        for label, name in VARIABLES.items()
+        if reading.outcomes[label].verdict.startswith("✓")
+    }
+    return reading.outcomes, values
 
 
 def _set_that_fits(predictions: Array, own: Set, secret: str, sets: int) -> int | None:

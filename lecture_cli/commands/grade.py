@@ -18,7 +18,7 @@ HELP = "grade the students' hand-ins"
 
 
 def declare(command: argparse.ArgumentParser) -> None:
-    command.epilog = "Grading runs the students' code with your permissions. It is not a sandbox."
+    command.epilog = "Students' code runs in a sandbox, which docs/sandbox.md describes."
     declare_masters(command)
     command.add_argument(
         "submissions",
@@ -50,6 +50,11 @@ def declare(command: argparse.ArgumentParser) -> None:
         "named student_id, or else its first group (default: go by the layout)",
     )
     command.add_argument("--key", metavar="FILE", type=Path, help="the key of `lecture challenge`")
+    command.add_argument(
+        "--no-sandbox",
+        action="store_true",
+        help="run students' code with your permissions, on a machine that is already isolated",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -60,6 +65,7 @@ def run(args: argparse.Namespace) -> int:
         from lecture_cli.grading.grade import grade
         from lecture_cli.grading.running import Limits
         from lecture_cli.masters.assignments import course_masters
+        from lecture_cli.sandbox.proof import prove
 
     course = course_of(args)
     masters, runners = with_challenge(course_masters(course), course.masters, args.key)
@@ -67,7 +73,9 @@ def run(args: argparse.Namespace) -> int:
         check_assignment(args.assignment, masters)
         masters = {args.assignment: masters[args.assignment]}
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the hand-ins stop too
-    limits = Limits(args.timeout, args.memory)
+    limits = Limits(args.timeout, args.memory, sandbox=not args.no_sandbox)
+    if limits.sandbox:
+        prove(private=[course.masters, args.key, args.submissions, args.out])
     jobs = args.jobs or min(cpu_count(), 8)
     options = args.accept_lower, args.new_sheet, args.id_pattern, runners
     try:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from lecture_cli.commands.options import (
     check_assignment,
+    course_of,
     declare_masters,
     instructor_extra,
-    masters_folder,
     positive,
 )
 
@@ -30,11 +30,11 @@ def run(args: argparse.Namespace) -> int:
     with instructor_extra():
         from lecture_cli.grading.running import Limits
         from lecture_cli.lms.gradescope import build
-        from lecture_cli.masters import load_masters
+        from lecture_cli.masters.assignments import course_masters
 
-    folder = masters_folder(args)
-    masters = load_masters(folder)
+    course = course_of(args)
+    masters = course_masters(course)
     check_assignment(args.assignment, masters)
     limits = Limits(args.timeout, args.memory)
-    build(masters[args.assignment], folder, args.out, limits, args.minutes)
+    build(masters[args.assignment], course, args.out, limits, args.minutes)
     return 0

@@ -1,33 +1,40 @@
-"""Run one student's code against the hidden tests, in a process of its own and under limits.
+"""Mark one hand-in's code. It runs in the sandbox, and the master's tests run outside.
 
-The fast run takes only their own cells. Where it gives a 0 that may not be the answer's fault, the
-notebook is run as they saw it. A 0 that is still in doubt says why, in `Outcome.review_reason`.
+A 0 that may not be the answer's fault says why, in `Outcome.review_reason`.
 """
 
-import os
+import json
+import pickle
 import re
-import shutil
-import tempfile
 import threading
+import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from lecture_cli.course import read_course
 from lecture_cli.grading.answers import Work
-from lecture_cli.grading.processes import ONE_THREAD, TIMEOUT, Died, Hung, Reply, new_process
-from lecture_cli.masters import Master, Question
-from lecture_utils.checks import BLANK, RIGHT, WRONG
-from lecture_utils.datasets import COURSE_FILES
+from lecture_cli.grading.boundary import examiner, hand_in, plain_data
+from lecture_cli.grading.boundary.examiner import PATIENCE, Job, Result, Step
+from lecture_cli.grading.boundary.hand_in import TIMEOUT, WORKING_FOLDER
+from lecture_cli.grading.cell_order import plan_steps
+from lecture_cli.masters import Master
+from lecture_cli.sandbox.launch import Breach, new_folder, run_pair
+from lecture_cli.sandbox.program import Program
+from lecture_cli.sandbox.proof import prove
+from lecture_utils.checks import BLANK, NOT_ANSWERED, RIGHT
 
-VERDICT = re.compile(f"[{RIGHT}{WRONG}{BLANK}] .*")
-PATIENCE = 120  # seconds for each of the master's own cells
+PRELOADED = "pandas", "scipy.stats", "lecture_utils.decomposition", "lecture_utils.examples"
+CELLS_OF_TIME = 20  # a whole run may take as long as this many cells, besides the master's code
 # What their own computer may have had: a package, a file or the network.
-LACKING = re.compile(r"\b(Import|ModuleNotFound|FileNotFound|Permission|OS|URL|HTTP)Error\b.*")
-UNDEFINED = re.compile("NameError|run the cell that sets")
-# `shell` passes over any command that names a package manager. These settings disarm one that is
-# called out of its sight, as from a script.
-NO_INSTALLS = {"PIP_PYTHON": os.devnull, "UV_PYTHON": os.devnull}
-NO_INSTALLS |= dict.fromkeys(["PIP_NO_INDEX", "PIP_DRY_RUN", "CONDA_DRY_RUN", "MAMBA_DRY_RUN"], "1")
+LACKING = re.compile(
+    r"\b(Import|ModuleNotFound|FileNotFound|Permission|OS|URL|HTTP|Connection)Error\b.*"
+)
+STOCK_WORDS = {"", TIMEOUT, f"{RIGHT} Correct.", f"{NOT_ANSWERED}."}
+STOCK_WORDS |= {f"{NOT_ANSWERED}, or your function lacks a `return`."}
+FOR_THE_AUTHOR = "See 'What a test can reach' in docs/sandbox.md"
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class Limits:
     seconds: int  # for each cell
     megabytes: int  # for the process and whatever it starts
     user: str | None = None  # the account to run it under, which only root can choose
+    sandbox: bool = True
 
 
 @dataclass
@@ -47,9 +55,19 @@ class Outcome:
     timed_out: bool = False
     passed_over: list[str] = field(default_factory=list)  # commands such as `%pip install`
     review_reason: str = ""  # why its 0 needs review
-    remark: str = ""  # this and the next two are described at `Result`
+    remark: str = ""  # this and the next two are described at `gradebook.Result`
     picture: str = ""
     unique: str = ""
+
+
+@dataclass
+class Reading:
+    """A student's values as plain data, by name. Any other object comes as None."""
+
+    outcomes: dict[str, Outcome]  # with no scores
+    at_check: dict[str, dict[str, Any]]  # by question
+    at_end: dict[str, Any]
+    errors_at_end: list[str]  # from the cells below the last check
 
 
 class NeedsReview(Exception):
@@ -58,144 +76,180 @@ class NeedsReview(Exception):
 
 def run(work: Work, master: Master, limits: Limits, stop: threading.Event) -> dict[str, Outcome]:
     """Score each coded question. Setting `stop` kills the run."""
-    try:
-        outcomes = FastRun(work, master, limits).score(stop)
-    except NeedsReview:
-        with suppress(NeedsReview):
-            return RealRun(work, master, limits).score(stop)
-        raise
-    doubtful = []
-    for question, x in ((q, outcomes[q.label]) for q in master.questions if q.check and q.points):
-        is_undefined = work.attempts(question) and UNDEFINED.search(f"{x.verdict}{x.errors}")
-        if not x.score and (x.review_reason or x.timed_out or is_undefined):
-            doubtful.append(question.label)
-    with suppress(NeedsReview):  # then the fast run's doubts stand
-        again = RealRun(work, master, limits, *doubtful).score(stop) if doubtful else {}
-        outcomes |= {k: replace(x, passed_over=outcomes[k].passed_over) for k, x in again.items()}
+    steps = plan_steps(work, master)
+    runner = _Runner(steps, work.files, limits, stop)
+    results = runner.results()
+    tests = [i for i, step in enumerate(steps) if step.action == "hidden"]
+    # Code that has seen a hidden input can put it in any later error or hint. So those words come
+    # from a second run, which is given none.
+    later = zip(steps[tests[0] :], results[tests[0] :]) if tests else ()
+    if any(step.action != "hidden" and _has_own_words(result) for step, result in later):
+        unseen = runner.results(without=tests)
+        results = [results[i] if i in tests else result for i, result in enumerate(unseen)]
+
+    outcomes, lacking = _outcomes(steps, results, master)
+    for question in (q for q in master.questions if q.check is not None):
+        label, outcome = question.label, outcomes[question.label]
+        if outcome.score == question.points or outcome.review_reason:
+            continue
+        is_attempted = work.attempts(question)
+        if is_attempted and label in lacking:
+            why = f"needs what the grader lacks ({lacking[label]})"
+        elif is_attempted and (fault := _faults_of(master, limits, stop).get(label)):
+            why = f"cannot be marked, as the master's own answer fails ({fault}). {FOR_THE_AUTHOR}"
+        elif label in work.ticks:
+            fails = "the hidden tests" if outcome.verdict.startswith(RIGHT) else "its check here"
+            why = "showed a tick, but " + (
+                "runs out of time" if outcome.timed_out else f"fails {fails}"
+            )
+        else:
+            continue
+        outcome.review_reason = f"question {label} {why}"
     return outcomes
 
 
-class FastRun:
-    """The master's given code and the student's own cells, question by question."""
+def read_values(
+    work: Work,
+    master: Master,
+    limits: Limits,
+    stop: threading.Event,
+    names: Sequence[str],
+    files: Mapping[str, bytes] = {},
+) -> Reading:
+    """Run every cell and visible check, but no hidden test, for a caller that marks the values.
 
-    is_real = False
+    `files` are put beside the notebook, for the master's code too.
+    """
+    steps = plan_steps(work, master, read=names)
+    results = _Runner(steps, work.files, limits, stop, files).results()
+    values, errors = {}, []
+    for step, result in zip(steps, results):
+        if step.action == "read":
+            if result.error or result.cannot_cross:
+                raise NeedsReview(f"{result.cannot_cross or 'Python hung'}, {step.place}")
+            values[step.label] = result.values
+        errors += [result.error] * (step.action == "cell" and bool(result.error))
+        errors = [] if step.action == "check" else errors
+    at_end = values.pop("")
+    return Reading(_outcomes(steps, results, master)[0], values, at_end, errors)
 
-    def __init__(self, work: Work, master: Master, limits: Limits, *only: str) -> None:
-        self.work, self.questions, self.limits = work, master.questions, limits
-        self.coded = {q.label: q for q in self.questions if q.check}
-        self.coded = {label: self.coded[label] for label in only} or self.coded
-        self.stuck: set[str] = set()  # the places to leave out
 
-    def score(self, stop: threading.Event) -> dict[str, Outcome]:
-        while not stop.is_set():
+def _has_own_words(result: Result) -> bool:
+    return bool({result.verdict, result.error, *result.passed_over} - STOCK_WORDS)
+
+
+def _outcomes(
+    steps: list[Step], results: list[Result], master: Master
+) -> tuple[dict[str, Outcome], dict[str, str]]:
+    """Sum up each question, and say what it seems to have lacked, if anything."""
+    points = {q.label: q.points for q in master.questions if q.check is not None}
+    outcomes, lacking = {label: Outcome() for label in points}, {}
+    passed, passed_over, missed = set(), [], ""
+    for step, result in zip(steps, results):
+        passed_over += result.passed_over
+        if step.action == "cell" and LACKING.match(result.error):
+            missed = result.error
+        if step.label not in points or step.label in passed:  # it may be tested more than once
+            continue
+        outcome = outcomes[step.label]
+        outcome.timed_out |= result.error == TIMEOUT
+        if step.action == "cell" and result.error not in ("", TIMEOUT):
+            outcome.errors.append(result.error)
+        elif step.action == "check":
+            outcome.verdict = verdict = result.verdict
+            outcome.passed_over, passed_over = outcome.passed_over + passed_over, []
+            is_undefined = verdict.startswith(BLANK) or "NameError" in verdict
+            if found := LACKING.search(verdict) or is_undefined and LACKING.search(missed):
+                lacking[step.label] = found[0]
+        elif step.action == "hidden" and not result.error:
+            outcome.score, outcome.timed_out, outcome.review_reason = points[step.label], False, ""
+            passed.add(step.label)
+        elif step.action == "hidden" and result.cannot_cross and points[step.label]:
+            why = f"cannot be marked, as {result.cannot_cross}. {FOR_THE_AUTHOR}"
+            outcome.review_reason = f"question {step.label} {why}"
+    return outcomes, lacking
+
+
+_known_faults: dict[tuple, dict[str, str]] = {}
+_finding_faults = threading.Lock()
+
+
+def _faults_of(master: Master, limits: Limits, stop: threading.Event) -> dict[str, str]:
+    """Find, once for a class, the hidden tests that the master's own answers fail here.
+
+    Such a test needs something that does not cross between the processes, so its 0 means nothing.
+    """
+    work = Work()
+    for question in master.questions:
+        code = [question.solution] if question.check is not None else []
+        work.code[question.label], work.scratch[question.label] = code, []
+        work.notebook += [(source, [question.label]) for source in code]
+    steps = plan_steps(work, master)
+    with _finding_faults:
+        if (key := (limits, *steps)) not in _known_faults:
+            results = zip(steps, _Runner(steps, {}, limits, stop).results())
+            _known_faults[key] = {
+                step.label: f"{result.error} of the hidden tests"
+                for step, result in results
+                if step.action == "hidden" and result.error not in ("", TIMEOUT)
+            }
+        return _known_faults[key]
+
+
+@dataclass
+class _Runner:
+    steps: list[Step]
+    their_files: Mapping[str, bytes]
+    limits: Limits
+    stop: threading.Event
+    our_files: Mapping[str, bytes] = field(default_factory=dict)
+    stuck: set[int] = field(default_factory=set)  # the steps that ran out of time
+
+    def results(self, without: Sequence[int] = ()) -> list[Result]:
+        """Return a result for each step. A step that hangs takes its process with it."""
+        deadline = time.monotonic() + PATIENCE + CELLS_OF_TIME * self.limits.seconds
+        while True:
+            job = Job(self.steps, {*self.stuck, *without}, self.limits.seconds)
+            results, has_hung, breach = self._try(job, deadline - time.monotonic())
+            for step, result in zip(self.steps, results):
+                if step.action == "prepare" and result.error:
+                    raise NeedsReview(f"the master's code {step.place} failed: {result.error}")
+                if re.match(r"\w*MemoryError", result.error):  # NumPy has one of its own
+                    raise NeedsReview(f"it ran out of memory, {step.place}")
+            if len(results) == len(self.steps) and not breach:
+                return results
+            step = self.steps[min(len(results), len(self.steps) - 1)]
+            if breach or not has_hung:
+                reason = breach or "Python crashed or was shut down, as by os._exit"
+                raise NeedsReview(f"{reason}, {step.place}")
+            # Go again without it, and without the hidden tests if their check hung.
+            self.stuck |= {len(results), len(results) + (step.action == "check")}
+
+    def _try(self, job: Job, seconds: float) -> tuple[list[Result], bool, str]:
+        mechanism, breach = prove() if self.limits.sandbox else "", ""
+        with new_folder() as ours, new_folder() as theirs:
+            _lay_out(ours, {}, self.our_files)
+            _lay_out(theirs, self.their_files, self.our_files)
+            (ours / examiner.JOB).write_bytes(pickle.dumps(job))
+            (ours / examiner.RESULTS).touch()
+            (ours / examiner.HUNG).touch()
+            trusted = Program(f"{examiner.__name__}:main", str(ours))
+            confined = Program(f"{hand_in.__name__}:main", str(theirs), mechanism, self.limits.user)
             try:
-                return self._start(stop)
-            except Hung:
-                # A loop that ignores the interrupt takes the process with it. Go again without it.
-                if self.place in self.stuck:
-                    raise NeedsReview(f"Python hung {self.place}") from None
-                self.stuck.add(self.place)
-            except Died as reason:
-                raise NeedsReview(f"{reason}, {self.place}") from None
-        raise NeedsReview("it was stopped")
-
-    def _start(self, stop: threading.Event) -> dict[str, Outcome]:
-        self.place, self.lacking = "at the start", ""
-        self.passed_over: list[str] = []
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            folder = Path(scratch, "course", "exercises")  # laid out as the student's own course is
-            folder.mkdir(parents=True)
-            for name, content in self.work.files.items():
-                if (path := (folder / name).resolve()).is_relative_to(folder.parent.resolve()):
-                    with suppress(OSError):  # a name that this system refuses
-                        path.parent.mkdir(parents=True, exist_ok=True)
-                        path.write_bytes(content)
-            shutil.copytree(COURSE_FILES / "data", folder.parent / "data", dirs_exist_ok=True)
-            env = {"IPYTHONDIR": scratch, "NBGRADER_EXECUTION": "autograde", "MPLBACKEND": "agg"}
-            if user := self.limits.user:
-                env["HOME"] = scratch
-                for path in Path(scratch), *Path(scratch).rglob("*"):
-                    shutil.chown(path, user)
-            env = os.environ | ONE_THREAD | NO_INSTALLS | env
-            start = {"folder": str(folder), "env": env, "real": self.is_real}
-            with new_process(self.limits.megabytes, stop, user, **start) as self.process:
-                return self._answer_all()
-
-    def _answer_all(self) -> dict[str, Outcome]:
-        outcomes: dict[str, Outcome] = {}
-        work = self.work
-        for question in self.questions:
-            if len(outcomes) == len(self.coded):
-                break
-            self._give(question)
-            if question is self.questions[0]:  # after the master's imports, which they may need
-                cells = [x for label in work.code for x in work.code[label] + work.scratch[label]]
-                self._do("helpers", cells, "in its imports")
-            if question.check is not None:
-                place = f"at question {question.label}"
-                errors = [self._do("cell", x, place).error for x in work.code[question.label]]
-                outcomes[question.label] = self._mark(question, errors)
-            for source in work.scratch[question.label] if len(outcomes) < len(self.coded) else []:
-                self._do("cell", source, f"below question {question.label}")
-        return outcomes
-
-    def _give(self, question: Question) -> None:
-        for source in question.given:
-            if error := self._do("given", source, f"above question {question.label}").error:
-                raise NeedsReview(f"the master's code at question {question.label} failed: {error}")
-
-    def _mark(self, question: Question, errors: list[str]) -> Outcome:
-        assert question.check is not None
-        label, place = question.label, f"at question {question.label}"
-        # The check runs apart from the hidden tests, so that what it prints is safe to hand back.
-        check = self._do("test", question.check.source, place)
-        is_slow = check.error == TIMEOUT
-        failure = TIMEOUT if is_slow else self._do("test", question.hidden, place).error
-        verdict = "".join(VERDICT.findall(check.printed)[-1:])
-        outcome = Outcome(0 if failure else question.points, verdict)
-        outcome.errors = [error for error in errors if error not in ("", TIMEOUT)]
-        outcome.timed_out = bool(failure) and TIMEOUT in (failure, *errors)
-        outcome.passed_over, self.passed_over = self.passed_over, []
-        is_undefined = verdict.startswith(BLANK) or "NameError" in verdict
-        lacking = LACKING.search(verdict) or is_undefined and LACKING.search(self.lacking)
-        if outcome.score < question.points and lacking and self.work.attempts(question):
-            outcome.review_reason = f"question {label} needs what the grader lacks ({lacking[0]})"
-        elif outcome.score < question.points and label in self.work.ticks:
-            fails = "the hidden tests" if verdict.startswith(RIGHT) else "its check here"
-            why = "runs out of time" if outcome.timed_out else f"fails {fails}"
-            outcome.review_reason = f"question {label} showed a tick, but {why}"
-        return outcome
-
-    def _do(self, action: str, source: str | list[str], place: str) -> Reply:
-        self.place = place
-        if place in self.stuck:
-            return Reply(TIMEOUT)
-        seconds = PATIENCE if action == "given" else self.limits.seconds
-        reply = self.process.do(action, source, seconds)
-        if re.match(r"\w*MemoryError", reply.error):  # NumPy has one of its own
-            raise Died("it ran out of memory")
-        if action == "cell" and LACKING.match(reply.error):
-            self.lacking = reply.error
-        self.passed_over += reply.passed_over
-        return reply
+                run_pair(trusted, confined, self.limits.megabytes, seconds, self.stop, PRELOADED)
+            except Breach as reason:
+                breach = str(reason)
+            *lines, _ = (ours / examiner.RESULTS).read_text().split("\n")  # the last may be cut off
+            results = [Result(**plain_data.decode(json.loads(x), lambda *_: None)) for x in lines]
+            return results, bool((ours / examiner.HUNG).stat().st_size), breach
 
 
-class RealRun(FastRun):
-    """Every cell from top to bottom in a real kernel. The master's tests run at each check."""
-
-    is_real = True
-
-    def _answer_all(self) -> dict[str, Outcome]:
-        outcomes: dict[str, Outcome] = {}
-        errors, to_give = [], list(self.questions)
-        last = max(i for i, (_, x) in enumerate(self.work.notebook) if self.coded.keys() & x)
-        for number, (source, labels) in enumerate(self.work.notebook[: last + 1], start=1):
-            error = self._do("cell", source, f"in cell {number}").error if source else ""
-            errors += [] if labels and "check(" in source else [error]
-            for question in (self.coded[label] for label in labels if label in self.coded):
-                while question in to_give:
-                    self._give(to_give.pop(0))
-                if question.label not in outcomes or not outcomes[question.label].score:
-                    outcomes[question.label] = self._mark(question, errors)
-            errors = [] if labels else errors
-        return outcomes
+def _lay_out(home: Path, theirs: Mapping[str, bytes], ours: Mapping[str, bytes]) -> None:
+    """Put files beside the notebook, at most one folder up, and then the course's data."""
+    (folder := home / WORKING_FOLDER).mkdir(parents=True)
+    for name, content in {**theirs, **ours}.items():
+        with suppress(OSError, ValueError):  # a name that this system refuses
+            if (path := (folder / name).resolve()).is_relative_to(folder.parent):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+    read_course().copy_tables(folder.parent)

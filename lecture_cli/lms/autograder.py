@@ -6,15 +6,16 @@ import signal
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from lecture_cli.files import write_file
 from lecture_cli.grading.grade import grade
 from lecture_cli.grading.gradebook import Gradebook, Record, Result
-from lecture_cli.grading.processes import account
 from lecture_cli.grading.reports import advice
 from lecture_cli.grading.running import Limits
 from lecture_cli.masters import load_masters
+from lecture_cli.sandbox.proof import prove
 
 STUDENT_ACCOUNT = "nobody"
 SHARE_OF_TIME = 0.9  # the rest is for starting, and for saying that time ran out
@@ -29,7 +30,16 @@ def main(root: Path) -> None:
 
     report(_no_score("the grader stopped, perhaps for want of memory"))  # in case it does
     settings = json.loads((root / "source" / "settings.json").read_bytes())
-    limits = Limits(settings["seconds"], settings["megabytes"], _unprivileged_account())
+    limits = Limits(settings["seconds"], settings["megabytes"])
+    if _runs_python(STUDENT_ACCOUNT):
+        limits = replace(limits, user=STUDENT_ACCOUNT, sandbox=False)
+    else:
+        try:
+            prove(private=[root / "source" / "masters", root / "results"])
+        except ValueError as error:
+            print(f"Python does not run as {STUDENT_ACCOUNT}. {error}")
+            report(_no_score("the autograder cannot run students' code safely in this image"))
+            return
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.alarm(round(60 * settings["minutes"] * SHARE_OF_TIME))
     try:
@@ -43,15 +53,14 @@ def main(root: Path) -> None:
     report(results)
 
 
-def _unprivileged_account() -> str | None:
-    """Name an account that can run Python, but cannot read the master or write the results."""
-    probe = [sys.executable, "-P", "-c", "import lecture_cli.grading.worker"]
+def _runs_python(user: str) -> bool:
+    """Can we run the library as this account, which can neither read masters nor write results?"""
+    probe = [sys.executable, "-P", "-c", "import lecture_utils.checks, numpy"]
     try:
-        subprocess.run(probe, check=True, capture_output=True, **account(STUDENT_ACCOUNT))
+        subprocess.run(probe, check=True, capture_output=True, user=user, extra_groups=[])
     except (OSError, KeyError, subprocess.CalledProcessError):
-        print(f"Python does not run as {STUDENT_ACCOUNT}, so students' code can read the master.")
-        return None
-    return STUDENT_ACCOUNT
+        return False
+    return True
 
 
 def _graded(root: Path, limits: Limits) -> Record:

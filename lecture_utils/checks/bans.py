@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from types import CodeType, FrameType, ModuleType
 
 Bans = Sequence[Callable[..., object] | ModuleType]
@@ -16,6 +17,7 @@ class Borrowed(AssertionError):
 
 
 _searching_banned = False  # for every thread
+_banned: ContextVar[Bans] = ContextVar("banned", default=())
 
 
 @contextmanager
@@ -38,6 +40,11 @@ def code_of(function: Callable[..., object]) -> CodeType | None:
     """Return the code to watch for. A class has none, nor has a function compiled from C."""
     code = getattr(inspect.unwrap(function), "__code__", None)
     return code if isinstance(code, CodeType) else None
+
+
+def banned_now() -> Bans:
+    """Say what `call_without` is watching for, to an answer that runs in another process."""
+    return _banned.get()
 
 
 def call_without(answer: Callable[[], object], without: Bans) -> object:
@@ -64,6 +71,7 @@ def call_without(answer: Callable[[], object], without: Bans) -> object:
             called.append(frame.f_code.co_name)
 
     before = sys.getprofile(), threading.getprofile()
+    token = _banned.set(without)
     sys.setprofile(watch)
     threading.setprofile(watch)
     try:
@@ -71,6 +79,7 @@ def call_without(answer: Callable[[], object], without: Bans) -> object:
     finally:
         sys.setprofile(before[0])
         threading.setprofile(before[1])
+        _banned.reset(token)
     if called:
         raise Borrowed(f"Write this one yourself, without calling `{called[0]}`.")
     return result

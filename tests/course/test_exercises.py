@@ -12,8 +12,8 @@ import threading
 import tomllib
 import zipfile
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
-from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -23,7 +23,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 import lecture_utils as lu
 from lecture_cli.grading.answers import find_work, read_cells
 from lecture_cli.grading.grade import grade
-from lecture_cli.grading.hidden_test_scope import Grader
 from lecture_cli.grading.running import Limits, run
 from lecture_cli.masters import FIGURE, load_master, load_masters
 from lecture_cli.masters.challenge_files import PRACTICE
@@ -70,21 +69,14 @@ def secrets_of(name):
 transform = cache(TransformerManager().transform_cell)
 
 
-def new_grader(names):
-    theirs = dict(names)
-    grader = Grader(SimpleNamespace(user_ns=theirs, push=theirs.update, transform_cell=transform))
-    grader.master_names.update(names)
-    return grader
-
-
 @cache
 def given_names(name):
     """For each question, the names that the master's given code has set by then."""
-    grader, names = new_grader({}), {}
+    given, names = {"__name__": "__main__"}, {}
     for question in MASTERS[name].questions:
         for source in question.given:
-            grader.given(source)
-        names[question.label] = dict(grader.master_names)
+            exec(transform(source), given)
+        names[question.label] = dict(given)
     return names
 
 
@@ -94,16 +86,16 @@ def attempt(capsys):
 
     def attempt(label, code, score_a_cross=True):
         master, question = CODED[label]
-        grader = new_grader(given_names(master.name)[label])
+        given = given_names(master.name)[label]
         with no_searching():
-            exec(code, grader.shell.user_ns)
+            exec(code, theirs := dict(given))
         capsys.readouterr()
-        grader.test(question.check.source)
+        exec(transform(question.check.source), theirs | given)
         printed = capsys.readouterr().out
         if not (score_a_cross or printed.endswith("✓ Correct.\n")):
             return printed, False
         try:
-            grader.test(question.hidden)
+            exec(transform(question.hidden), theirs | given)
         except Exception:
             return printed, False
         return printed, True
@@ -330,6 +322,24 @@ def test_a_wrong_answer_gets_its_hint_and_no_marks(case, attempt):
 @pytest.mark.parametrize("case", listed("right"))
 def test_another_correct_solution_gets_full_marks(case, attempt):
     assert attempt(case["question"], case["code"]) == ("✓ Correct.\n", True)
+
+
+@pytest.mark.slow
+@every_master
+def test_each_answer_on_file_gets_the_same_hint_and_marks_from_the_sandbox(name):
+    master, cases = MASTERS[name], WRONG + [case.values[0] for case in listed("right")]
+    by_question = [[x for x in cases if x["question"] == q.label] for q in master.questions]
+    for group in zip_longest(*by_question):  # one answer to each question in a hand-in
+        group = list(filter(None, group))
+        cells = [new_code_cell(f"# Answer {x['question']}\n{x['code']}") for x in group]
+        work = find_work(read_cells(json.dumps({"cells": cells}).encode()), master)
+        outcomes = run(work, master, Limits(60, 2048), threading.Event())
+        for case in group:
+            outcome, points = outcomes[case["question"]], CODED[case["question"]][1].points
+            assert case.get("hint", "✓ Correct.") in outcome.verdict, case
+            assert (outcome.score, outcome.review_reason) == (points * ("hint" not in case), ""), (
+                case
+            )
 
 
 @pytest.mark.slow

@@ -22,6 +22,7 @@ from lecture_cli.grading.reports import write_reports
 from lecture_cli.grading.written_marks import Sheet
 from lecture_cli.main import main
 from lecture_cli.masters import load_master
+from lecture_cli.sandbox.launch import dismiss_idle
 
 # Two coded questions, worth 1 and 2, and a written one worth 3. It imports little, to run fast.
 MASTERS = Path(__file__).parent / "masters"
@@ -238,9 +239,9 @@ def fill_in(out, row, mark, comment=None):
 def test_marks_outlast_a_late_hand_in_and_a_second_attempt(tmp_path, capsys):
     out, log = tmp_path / "out", tmp_path / "runs.txt"
     hand_in(tmp_path / "in", "007", solved(f"open({str(log)!r}, 'a').write('x')\n{DOUBLE}"))
-    assert grade(tmp_path / "in", out) == 0
+    assert grade(tmp_path / "in", out, "--no-sandbox") == 0
     fill_in(out, 2, 2.5, "Good; say <why>")
-    assert grade(tmp_path / "in", out) == 0
+    assert grade(tmp_path / "in", out, "--no-sandbox") == 0
     assert log.read_text() == "x", "an unchanged hand-in is not run again"
     assert (grades(out)["007"]["written_score"], grades(out)["007"]["total"]) == ("2.5", "5.5")
     assert "(written)" in (out / "summary.html").read_text(encoding="utf-8")
@@ -257,7 +258,7 @@ def test_marks_outlast_a_late_hand_in_and_a_second_attempt(tmp_path, capsys):
     assert "earlier hand-in, which scored 3" in row["note"]
     assert "changed after it was marked" in row["note"]
 
-    assert grade(tmp_path / "in", out) == 0
+    assert grade(tmp_path / "in", out, "--no-sandbox") == 0
     assert grades(out)["007"] == row, "the first download does not undo the second attempt"
     assert "'007', 09-small: kept attempt 2 (3 of 3), not attempt 1" in capsys.readouterr().out
 
@@ -281,8 +282,9 @@ def test_a_package_that_the_grader_lacks_is_named_and_can_be_added(tmp_path, mon
     rows = [(row["score"], row["status"]) for row in grades(tmp_path / "out").values()]
     assert rows == [("", "needs review"), ("3", "graded")]
     assert re.search("Needs review: 'a'.*No module named 'rare'", capsys.readouterr().out)
-    (tmp_path / "rare.py").write_text(DOUBLE)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    hand_in(tmp_path, "site-packages", DOUBLE, "rare.py")
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    dismiss_idle()  # as at the end of a command
     assert grade(tmp_path / "in", tmp_path / "out") == 0
     assert grades(tmp_path / "out")["a"]["score"] == "3"
 
@@ -334,7 +336,7 @@ if not flag.exists():
 {DOUBLE}"""
     hand_in(tmp_path / "in", "b", solved(waits))
     command = [sys.executable, "-c", "from lecture_cli.main import main; exit(main())", "grade"]
-    command += [tmp_path / "in", "--out", out, "--masters", MASTERS, "--jobs", "1"]
+    command += [tmp_path / "in", "--out", out, "--masters", MASTERS, "--jobs", "1", "--no-sandbox"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while not (flag.exists() and flag.read_text()) and process.poll() is None:
             time.sleep(0.1)
@@ -343,7 +345,7 @@ if not flag.exists():
     assert process.returncode == 130
     assert "Traceback" not in errors
     assert not psutil.pid_exists(int(flag.read_text()))
-    assert grade(tmp_path / "in", out) == 0
+    assert grade(tmp_path / "in", out, "--no-sandbox") == 0
     assert [row["score"] for row in grades(out).values()] == ["3", "3"]
     assert log.read_text() == "x"
 

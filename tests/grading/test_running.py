@@ -1,7 +1,6 @@
 """A hand-in's process: what it may run, what it is spared, and what it cannot leave behind."""
 
 import json
-import os
 import subprocess
 import sys
 import threading
@@ -9,10 +8,10 @@ import threading
 import pytest
 from nbformat.v4 import new_code_cell
 
-from lecture_cli.grading import processes
 from lecture_cli.grading.answers import find_work, read_cells
 from lecture_cli.grading.running import Limits, NeedsReview, run
 from lecture_cli.masters import load_master
+from lecture_cli.sandbox import launch
 from tests.grading.test_grade import DOUBLE, MASTERS, grade, grades, hand_in, solved
 
 SMALL = load_master(MASTERS / "09-small.ipynb")
@@ -20,9 +19,9 @@ KNN = load_master(MASTERS.parents[2] / "instructor" / "01-knn.ipynb")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 
 
-def outcomes_of(notebook, master=SMALL, seconds=60, megabytes=2048):
+def outcomes_of(notebook, master=SMALL, seconds=60, megabytes=2048, sandbox=True):
     work = find_work(read_cells(json.dumps(notebook).encode()), master)
-    return run(work, master, Limits(seconds, megabytes), threading.Event())
+    return run(work, master, Limits(seconds, megabytes, sandbox=sandbox), threading.Event())
 
 
 def first(code, **limits):
@@ -81,6 +80,18 @@ def test_a_magic_that_cannot_work_here_costs_no_mark_and_is_noted(line):
         "lines = !echo 2 /opt/conda/bin\ntwo = int(lines[0][0])",
         "import asyncio\ntwo = await asyncio.sleep(0, 2)",
         "import os, sys\nos.write(1, b'{\"a\": 1}\\n')\ntwo = 2 + len(sys.stdin.read())",
+        "import shutil\nopen('a', 'w').write('2')\ntwo = int(*open(shutil.copy2('a', '../b')))",
+        "import tempfile\nwith tempfile.TemporaryFile() as f: two = f.write(b'ab')",
+        "import sys\nr = !{sys.executable} -c 'import lecture_utils.knn'\ntwo = 2 + len(r)",
+        "import pandas as pd\npd.Series([2]).to_excel('a.xlsx')\n"
+        "two = pd.read_excel('a.xlsx')[0][0]",
+        "import pandas as pd\ntwo = pd.read_csv('../data/penguins.csv').sex.nunique()",
+        "import lecture_utils as lu\ntwo = lu.load_dataset('penguins').sex.nunique()",
+        "from scipy import optimize\ntwo = round(optimize.brentq(lambda x: x - 2, 0, 5))",
+        "from sklearn.ensemble import RandomForestRegressor as Forest\n"
+        "from sklearn.model_selection import cross_val_predict as predict\n"
+        "two = predict(Forest(3, n_jobs=2), [[0]] * 9, [2] * 9, n_jobs=-1)[0]",
+        "import seaborn as sns\nsns.histplot([1]).figure.savefig('a.png')\ntwo = 2",
         "from joblib import Parallel, delayed\ntwo = Parallel(2)([delayed(abs)(-2)])[0]",
     ],
 )
@@ -91,14 +102,11 @@ def test_what_works_in_a_notebook_works_here(code):
     assert (outcome.score, outcome.errors, outcome.passed_over) == (1, [], [])
 
 
-@pytest.fixture
-def calls(tmp_path, monkeypatch):
-    """Put imitation package managers first on the PATH, and return the file that they log to."""
-    for name in "pip", "pip3", "conda", "mamba", "uv":
-        (tmp_path / name).write_text(f"#!/bin/sh\necho {name} >> {tmp_path / 'calls'}\n")
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    return tmp_path / "calls"
+@posix
+def test_a_shell_cell_can_use_the_home_folder():
+    cells = [new_code_cell("%%bash\necho 2 > ~/two\ncp ~/two two.txt")]
+    cells += solved("two = int(open('two.txt').read())\ndouble = lambda x: two * x").cells
+    assert outcomes_of({"cells": cells})["9.1"].score == 1
 
 
 @posix
@@ -123,24 +131,10 @@ def calls(tmp_path, monkeypatch):
         "import subprocess\nsubprocess.check_call(['uv', 'pip', 'install', 'absent'])",
     ],
 )
-def test_a_package_manager_is_not_run_and_that_is_noted(code, calls):
+def test_a_package_manager_is_not_run_and_that_is_noted(code):
     outcome = outcomes_of({"cells": [new_code_cell(code), *solved().cells]})["9.1"]
     assert (outcome.score, outcome.errors) == (1, [])
     assert ["absent" in command for command in outcome.passed_over] == [True]
-    assert not calls.exists()
-
-
-@posix
-def test_pip_called_from_a_script_removes_nothing(tmp_path, monkeypatch):
-    info = tmp_path / "spare-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: spare\nVersion: 1\n")
-    (info / "RECORD").write_text("spare-1.dist-info/METADATA,,\n")
-    script = tmp_path / "tidy.sh"
-    script.write_text(f"PYTHONPATH={tmp_path} {sys.executable} -m pip uninstall -y spare\n")
-    asked = f"import subprocess\nassert subprocess.call(['sh', {str(script)!r}]) != 0"
-    assert first(f"{asked}\n{DOUBLE}").errors == []
-    assert (info / "METADATA").exists()
 
 
 def test_what_was_passed_over_is_in_the_gradebook(tmp_path):
@@ -154,8 +148,10 @@ def test_what_was_passed_over_is_in_the_gradebook(tmp_path):
 @pytest.fixture(params=["forked", "started afresh"])
 def either_way(request, monkeypatch):
     if request.param == "started afresh":  # as on macOS and Windows
-        monkeypatch.setattr(processes, "FORKS", False)
-        monkeypatch.setattr(processes, "_idle", processes.defaultdict(list))
+        monkeypatch.setattr(launch, "FORKS", False)
+        launch.dismiss_idle()
+    yield
+    launch.dismiss_idle()
 
 
 @pytest.mark.slow
@@ -199,6 +195,7 @@ while len(os.listdir("{tmp_path}/met")) < 8: time.sleep(0.1)"""
     code = "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128));"
     code += "from lecture_cli.main import main; exit(main())"
     options = ["--out", tmp_path / "out", "--masters", MASTERS, "--jobs", "8", "--timeout", "200"]
+    options += ["--no-sandbox"]  # or they could not meet
     subprocess.run([sys.executable, "-c", code, "grade", tmp_path / "in", *options], check=True)
     rows = [(row["score"], row["note"]) for row in grades(tmp_path / "out").values()]
     assert rows == [("3", "")] * 8

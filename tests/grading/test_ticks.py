@@ -12,9 +12,8 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_output
 
 from lecture_cli.grading import grade as grading
-from lecture_cli.grading import running
 from lecture_cli.grading.answers import find_work, read_cells
-from lecture_cli.grading.running import Limits, Outcome, RealRun, run
+from lecture_cli.grading.running import Limits, Outcome, run
 from lecture_cli.masters import load_masters
 from tests.grading.quick import ONE, notebook
 from tests.grading.test_downloads import zipped
@@ -46,6 +45,12 @@ def right_at_its_check():
     return made
 
 
+def with_helper_in_its_check():
+    made = solved(TWICE)
+    cell(made, "check-9-1").source = "two = 2\n" + cell(made, "check-9-1").source
+    return made
+
+
 # Each is run as a student would run it, in a folder that holds BESIDE.
 VARIED = {
     "right": solved(),
@@ -57,15 +62,16 @@ VARIED = {
     "table": solved("two = int(open('tables/mine.csv').read())" + TWICE),
     "poetry": solved("r = !cat poetry\ntwo = int(r[0])" + TWICE),
     "last-output": after("1 + 1", "two = Out[1]" + TWICE),
-    "kernel": solved("two = 2 * hasattr(get_ipython(), 'kernel')" + TWICE),
+    "earlier-copy": after("# Answer 9.1\ntwo, double = 2, None", TWICE),
+    "edited-check": with_helper_in_its_check(),
     "later-copy": right_at_its_check(),
 }
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("cat"), reason="needs a POSIX shell")
-def test_a_varied_class_scores_the_same_both_ways_and_as_its_ticks_say(tmp_path):
-    seen, real = {}, {}
+def test_a_varied_class_scores_as_its_ticks_in_jupyter_say(tmp_path):
+    seen = {}
     for student, made in VARIED.items():
         folder = tmp_path / "in" / student
         (folder / "tables").mkdir(parents=True)
@@ -75,18 +81,13 @@ def test_a_varied_class_scores_the_same_both_ways_and_as_its_ticks_say(tmp_path)
         nbformat.write(made, folder / FILE)
         shown = ["✓" in str(cell(made, f"check-9-{n}").outputs) for n in (1, 2)]
         seen[student] = shown[0] + 2 * shown[1]
-        work = find_work(read_cells((folder / FILE).read_bytes()), SMALL)
-        work.files = {name: text.encode() for name, text in BESIDE.items()}
-        outcomes = RealRun(work, SMALL, Limits(120, 2048)).score(threading.Event())
-        real[student] = sum(x.score for x in outcomes.values())
     assert grade(tmp_path / "in", tmp_path / "out", "--timeout", "120") == 0
     graded = {student: float(row["score"]) for student, row in grades(tmp_path / "out").items()}
-    assert graded == real == seen
+    assert graded == seen
     assert [x for x in seen if seen[x] < 3] == ["wrong", "stopped", "undefined"]
 
 
-def test_the_usual_hand_in_and_a_colab_line_need_no_kernel(monkeypatch):
-    monkeypatch.setattr(running, "RealRun", None)
+def test_a_line_for_colab_costs_no_mark_and_needs_no_review():
     for made, score in [
         (ticked(solved()), 1),
         (solved(f"{COLAB}two = 2{TWICE}"), 1),
@@ -109,21 +110,19 @@ def test_the_usual_hand_in_and_a_colab_line_need_no_kernel(monkeypatch):
     ],
     ids=["a tick alone", "a constant", "a missing file", "no outputs saved", "a search"],
 )
-def test_what_the_second_run_settles_and_what_it_cannot(made, score, reason):
+def test_which_zeros_need_review(made, score, reason):
     first, second = outcomes_of(made).values()
     assert (first.score, second.score, second.review_reason) == (score, 2, "")
     assert re.search(reason, first.review_reason)
 
 
 @pytest.mark.slow
-def test_an_answer_that_ran_out_of_time_once_gets_its_marks(tmp_path):
-    once = f"""import pathlib, time
-if not (flag := pathlib.Path({str(tmp_path / "flag")!r})).exists():
-    flag.touch()
-    time.sleep(600)
-two = 2"""
-    outcome = outcomes_of(solved(once + TWICE), seconds=10)["9.1"]
-    assert (outcome.score, outcome.timed_out) == (1, False)
+def test_a_tick_that_runs_out_of_time_needs_review():
+    first, second = outcomes_of(
+        ticked(solved("def double(x):\n while True: pass")), seconds=5
+    ).values()
+    assert (first.score, first.timed_out, second.score) == (0, True, 2)
+    assert "showed a tick, but runs out of time" in first.review_reason
 
 
 def test_running_out_of_time_is_said_and_never_kept_for_good(term, monkeypatch):

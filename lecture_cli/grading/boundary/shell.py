@@ -1,19 +1,21 @@
 """The IPython that runs a student's cells, less the commands that belong on their own computer.
 
-This guards against what students leave in a notebook by accident. It is no sandbox.
+This keeps a line that cannot work here from costing marks. What keeps it from doing harm is the
+sandbox.
 """
 
+import ast
+import builtins
 import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magics import ScriptMagics
-
-from lecture_cli.grading.hidden_test_scope import prepare
-from lecture_utils.checks import no_searching
+from traitlets.config import Config
 
 # A package manager told to change something. A folder or a file may have the same name.
 INSTALLER = re.compile(
@@ -23,22 +25,50 @@ INSTALLER = re.compile(
     r"(?![\w.-])).*"
 )
 RUN_THEIR_CODE = "time", "timeit", "prun", "run"  # so an error in one of these is the student's
+DEFINITIONS = ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef
 
 
 class GradingShell(InteractiveShell):
-    def __init__(self, **options: Any) -> None:
+    def __init__(self) -> None:
         self.passed_over: list[str] = []
         self.is_elsewhere = False  # the notebook wanted something of its own computer
-        super().__init__(**options)
+        super().__init__(config=Config({"HistoryManager": {"enabled": False}}))
         self.guard_programs()
-        self.grader = prepare(self)
+        # IPython's `exit()` would end the process, and the other questions' marks with it.
+        self.push({"exit": sys.exit, "quit": sys.exit, "input": _no_input})
+
+    def run_their_cell(self, source: str, count: int) -> None:
+        self.execution_count = count
+        self.run_cell(source, store_history=True).raise_error()
+
+    def showtraceback(self, *args: Any, **options: Any) -> None:
+        """Nobody would read it, and it is slow to make."""
+
+    def define_helpers(self, cells: list[str]) -> None:
+        """Run the student's imports and definitions ahead of their turn, for names not yet in use.
+
+        A helper may sit below the answer that calls it. Its cell still runs in order.
+        """
+        # An older set-up cell had this import, which is slow to load.
+        for source in [*cells, *["from scipy import stats"] * any("stats" in x for x in cells)]:
+            with suppress(Exception):
+                for statement in ast.parse(self.transform_cell(source)).body:
+                    if isinstance(statement, DEFINITIONS):
+                        self._define(statement)
+
+    def _define(self, statement: ast.stmt) -> None:
+        names: dict[str, Any] = {}
+        with suppress(Exception, SystemExit):
+            exec(compile(ast.Module([statement], []), "<helper>", "exec"), self.user_ns, names)
+        for name, value in names.items():
+            if not hasattr(builtins, name):
+                self.user_ns.setdefault(name, value)
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         """Run one statement. If it fails for want of their computer, the cell goes on."""
         first = result.error_in_exec
-        with no_searching():
-            if not await super().run_code(code_obj, result, async_=async_):
-                return False
+        if not await super().run_code(code_obj, result, async_=async_):
+            return False
         error, result.error_in_exec = result.error_in_exec, first or result.error_in_exec
         self.is_elsewhere |= isinstance(error, ImportError | OSError | EOFError)
         goes_on = isinstance(error, ImportError | OSError | EOFError | NameError)
@@ -95,3 +125,7 @@ class GradingShell(InteractiveShell):
         command = command.strip()[:60]
         if command not in self.passed_over and len(self.passed_over) < 10:
             self.passed_over.append(command)
+
+
+def _no_input(prompt: object = "") -> str:
+    raise EOFError("nobody is there to answer input() during grading")
