@@ -22,7 +22,7 @@ from lecture_cli.masters import HEADING, Master
 from lecture_cli.masters.roles import is_figure, role
 from lecture_utils.checks import RIGHT
 
-LIMITS = Limits(seconds=30, megabytes=2048)  # those of `lecture grade`
+LIMITS = Limits(seconds=30, megabytes=2048, sandbox=False)  # as in grading, but for your own code
 PATIENCE = 600  # seconds for a whole master
 Step = dict[str, str]  # a cell, as `numpy_alone` takes it
 
@@ -63,7 +63,7 @@ def _in_the_grader(solved: Outcome, blank: Outcome, steps: list[Step]) -> str:
         said = solved.verdict or errors["check"] or "nothing. Call lu.check in it."
         return f"the model answer gets no tick. Its check says: {said}"
     if not solved.score:
-        why = errors["hidden"] or "they pass only outside the grader"
+        why = errors["hidden"] or f"in the grader, {solved.review_reason}"
         return f"the model answer gets its tick, but fails the hidden tests: {why}"
     if blank.score:
         return "a blank answer passes the hidden tests, and would get full marks."
