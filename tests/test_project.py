@@ -28,13 +28,3 @@ def test_the_linters_are_pinned():
     assert {"mypy", "ruff"} <= pinned
     versions = json.loads((ROOT / "package.json").read_text())["devDependencies"].values()
     assert all(re.fullmatch(r"[\d.]+", version) for version in versions)
-
-
-def test_the_site_is_published_only_after_the_checks_and_waits_for_nothing_else():
-    jobs = yaml.safe_load((ROOT / ".github/workflows/pages.yml").read_text())["jobs"]
-    assert {name: job.get("needs") for name, job in jobs.items()} == {
-        "check": None,
-        "build": "check",
-        "deploy": "build",
-    }
-    assert jobs["check"]["steps"][-1]["run"] == "bash .ci/run"

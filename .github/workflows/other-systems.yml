@@ -1,4 +1,4 @@
-# A student's and an instructor's first steps. Apart from pages.yml, so that the site never waits.
+# A student's and an instructor's first steps. As in ci.yml, a clone with a course.toml skips them.
 name: Windows and macOS
 
 on:
@@ -29,7 +29,8 @@ jobs:
           cache: pip
       - run: python -m pip install --editable ".[instructor,site,dev]"
       - name: Start, release and grade
+        if: hashFiles('course.toml') == ''
         run: python -m pytest -m "not slow" tests/start/test_start.py tests/bundle/test_release.py tests/grading
       - name: Every chapter against its stored outputs
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && hashFiles('course.toml') == '' }}
         run: python -m pytest --nbval --nbval-current-env notebooks

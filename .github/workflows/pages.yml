@@ -15,17 +15,7 @@ concurrency:
   cancel-in-progress: false
 
 jobs:
-  check:
-    runs-on: ubuntu-latest
-    container: python:3.11-bookworm # .ci/run installs Debian's browsers, as root
-    timeout-minutes: 90
-    steps:
-      - uses: actions/checkout@v6
-      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: bash .ci/run
-
   build:
-    needs: check
     runs-on: ubuntu-latest
     timeout-minutes: 45
     permissions:
@@ -37,15 +27,30 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - run: python -m pip install ".[instructor,site]"
+      - name: Stop if everyone can read the solutions
+        if: ${{ !github.event.repository.private }}
+        run: |
+          python - <<'END'
+          from lecture_cli.course import read_course
+
+          if not read_course().public_solutions:
+              print(
+                  "::error::This repository is public, so everyone can read the solutions in "
+                  "instructor/. Make it private. If they are meant to be public, write "
+                  "public_solutions = true at the top of course.toml."
+              )
+              raise SystemExit(1)
+          END
       - id: pages
         uses: actions/configure-pages@v6
-      - name: Keep the recordings of chapters that have not changed
+      - name: Keep the checks and recordings of what has not changed
         uses: actions/cache@v5
         with:
           path: ~/.cache/lecture
           key: recordings-${{ github.sha }}
           restore-keys: recordings-
-      - run: python -m pip install ".[site]"
+      - run: lecture check
       - run: lecture site site --url "$SITE_URL" ${SITE_REPO:+--repo "$SITE_REPO"}
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
@@ -65,7 +70,8 @@ jobs:
         if: vars.SITE_REPO != ''
         working-directory: public
         run: |
-          git rm --quiet --ignore-unmatch 'lecture_utils-*.whl'
+          if [ -d instructor ]; then echo "::error::SITE_REPO must not be the course's own."; exit 1; fi
+          git rm -r --quiet --ignore-unmatch notebooks 'lecture_utils-*.whl'
           cp -r ../site/notebooks ../site/*.whl ../site/requirements.txt ../site/runtime.txt .
           git add --all
           git config user.name "github-actions[bot]"
