@@ -1,6 +1,7 @@
 """Run the course's own notebooks in a kernel, in a folder that is laid out as a student's is."""
 
 import tempfile
+import threading
 from importlib.metadata import version
 from pathlib import Path
 
@@ -22,13 +23,20 @@ def package_versions() -> bytes:
     return " ".join(map(version, PACKAGES)).encode()
 
 
-def run_cells(name: str, sources: list[str], data: dict[str, bytes]) -> NotebookNode:
-    """Run the code of the notebook `name`. `data` holds the tables, by their paths."""
+def run_cells(
+    name: str, sources: list[str], data: dict[str, bytes], stop: threading.Event | None = None
+) -> NotebookNode:
+    """Run the code of the notebook `name`. `data` holds the tables, by their paths.
+
+    Setting `stop` kills the kernel, for a caller in another thread, which no Ctrl-C reaches.
+    """
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
     # With no folder of kernels to look in, "python3" is this very Python.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, kernel, coalesce_streams=True, shutdown_kernel="immediate")
     client.extra_arguments = ["--log-level=ERROR"]  # its notices would bury the progress
+    if stop:
+        threading.Thread(target=_kill_at, args=(stop, kernel), daemon=True).start()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as course:
         write_tree(Path(course), data | {COURSE_FILE: b""})  # so that `load_dataset` looks here
         here = Path(course, name).parent
@@ -44,3 +52,9 @@ def run_cells(name: str, sources: list[str], data: dict[str, bytes]) -> Notebook
         except DeadKernelError:
             raise ValueError(f"The kernel of {name} died.") from None
     return notebook
+
+
+def _kill_at(stop: threading.Event, kernel: AsyncKernelManager) -> None:
+    stop.wait()
+    if process := getattr(kernel.provisioner, "process", None):
+        process.kill()

@@ -35,7 +35,8 @@ def run_trials(trials: list[Trial], course: Course) -> list[str]:
     shared, cache = _shared_digest(course), user_cache_path("lecture") / "check"
     passed = {x.name: cache / digest(repr([shared, x.content]).encode())[:32] for x in trials}
     stale = [trial for trial in trials if not passed[trial.name].exists()]
-    print(f"Checking {len(stale)} of {len(trials)} notebooks; the others have not changed.")
+    rest = " The others have passed as they are." * (len(stale) < len(trials))
+    print(f"Checking {len(stale)} of {len(trials)} notebooks.{rest}", flush=True)
     faults: dict[str, list[str]] = {}
     stop = threading.Event()
     pool = ThreadPoolExecutor(min(cpu_count(), 8))  # they only wait for other processes

@@ -1,5 +1,6 @@
 """Have Sphinx make the pages, with everything that they load inside the site."""
 
+import html
 import subprocess
 import sys
 import tempfile
@@ -28,11 +29,12 @@ def render(pages: Pages, repo: str | None) -> dict[str, bytes]:
     mathjax = Path(str(MATHJAX))
     for path in (path for pattern in MATHJAX_FILES for path in mathjax.glob(pattern)):
         static[path.relative_to(mathjax).as_posix()] = path.read_bytes()
+    title = html.escape(pages.title)  # the theme does not
     with tempfile.TemporaryDirectory() as work:
         source, built = Path(work, "source"), Path(work, "html")
         write_tree(source, theme | pages.sources)
         write_tree(source / "_static", static)
-        options = ["-D", f"project={pages.title}", "-D", f"html_title={pages.title}"]
+        options = ["-D", f"project={title}", "-D", f"html_title={title}"]
         options += ["-A", f"course_author={pages.author}"]
         options += ["-A", f"with_slides={'/'.join(pages.with_slides)}/"]
         options += ["-A", f"repo={repo or ''}", "--doctree-dir", "doctrees", "--quiet"]

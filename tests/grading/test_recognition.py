@@ -87,5 +87,5 @@ def test_each_is_marked_out_of_its_own_total_with_the_courses_table(masters, lec
     hand_in(tmp_path / "in", "ada", solved(masters["week-10"]), "week-1.ipynb")
     lecture("grade", tmp_path / "in", "--out", tmp_path / "book")
     rows = table(tmp_path / "book" / "grades.csv")
-    marks = {row["assignment"]: (row["auto_score"], row["auto_max"]) for row in rows}
+    marks = {row["assignment"]: (row["score"], row["max_score"]) for row in rows}
     assert marks == {"week-1": ("3.5", "3.5"), "week-10": ("1", "1")}
