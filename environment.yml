@@ -12,7 +12,9 @@ dependencies:
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2
+  - markdown-it-py>=3.0
   - matplotlib-base>=3.9  # matplotlib without Qt
+  - mdit-py-plugins>=0.4.2
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2.2
@@ -24,4 +26,4 @@ dependencies:
   - seaborn-base>=0.13  # seaborn without statsmodels
   - threadpoolctl>=3.5
   - pip:
-      - .  # the course itself, from the folder that holds this file
+      - .  # the course itself, from this folder, and math-core, which conda-forge lacks

@@ -33,6 +33,7 @@ from .plots import plot_curves as plot_curves
 from .plots import plot_regions as plot_regions
 from .problems import ClassificationProblem as ClassificationProblem
 from .problems import RegressionProblem as RegressionProblem
+from .quizzes.notebook import quiz as quiz
 from .random_features import neighbor_mean_variance as neighbor_mean_variance
 from .splines import smoothing_spline as smoothing_spline
 from .subsets import best_subset as best_subset

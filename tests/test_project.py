@@ -16,9 +16,8 @@ def test_pip_and_conda_install_the_same_dependencies():
     *from_conda, from_pip = environment["dependencies"]
     # conda-forge calls a package without its optional extras NAME-base.
     listed = [requirement.replace("-base>", ">") for requirement in from_conda]
-    assert sorted(listed) == sorted(
-        [f"python{project['requires-python']}", "pip", *project["dependencies"]]
-    )
+    needed = [x for x in project["dependencies"] if not x.startswith("math-core")]  # only on PyPI
+    assert sorted(listed) == sorted([f"python{project['requires-python']}", "pip", *needed])
     assert from_pip == {"pip": ["."]}
 
 

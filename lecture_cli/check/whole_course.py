@@ -11,6 +11,7 @@ from lecture_cli.course import Course, notebook_names
 from lecture_cli.kernels import run_cells
 from lecture_cli.masters import Master
 from lecture_cli.masters.assignments import course_masters
+from lecture_cli.quiz import own_questions
 
 REFERENCE = re.compile(r"\b[Qq]uestions? (\d+\.\d+)(?: and (\d+\.\d+))?")
 
@@ -29,7 +30,7 @@ def check_course(course: Course) -> None:
             cells = json.loads(files[name])["cells"]
             code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
             trials.append(Trial(name, code, partial(_faults_of_chapter, name, code, data)))
-    faults = run_trials(trials, course)
+    faults = own_questions.faults(course) + run_trials(trials, course)
     for name in course.assignments:
         _note_references(masters[name])
     refuse(faults, "The check failed.")

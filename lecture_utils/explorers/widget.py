@@ -26,14 +26,24 @@ def _read(name: str) -> str:
     return (PLAYER / name).read_text(encoding="utf-8")
 
 
-class PlayerWidget(anywidget.AnyWidget):
-    _esm = f"{player_script()}\n{_read('widget.js')}\nexport default {{ initialize, render }};"
-    _css = player_style()
-    spec = traitlets.Unicode().tag(sync=True)  # as JSON, which Jupyter passes on untouched
+def widget_script(script: str, render: str) -> str:
+    """Return the module of a `PatientWidget`, whose `script` defines the function `render`."""
+    return f"{_read('late_start.js')}\n{script}\nexport default widgetOf({render});"
+
+
+class PatientWidget(anywidget.AnyWidget):
+    """A widget that survives a late start. It hides the output of class lu-for-NAME."""
+
     name = traitlets.Unicode().tag(sync=True)  # the model's id, which anywidget keeps from scripts
-    indices = traitlets.List(traitlets.Int()).tag(sync=True)  # each control's position
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         name = uuid.uuid4().hex
         super().__init__(*args, model_id=name, name=name, **kwargs)
         between_cells(self)
+
+
+class PlayerWidget(PatientWidget):
+    _esm = widget_script(f"{player_script()}\n{_read('widget.js')}", "render")
+    _css = player_style()
+    spec = traitlets.Unicode().tag(sync=True)  # as JSON, which Jupyter passes on untouched
+    indices = traitlets.List(traitlets.Int()).tag(sync=True)  # each control's position

@@ -1,73 +1,15 @@
-/* exported initialize, render */
+/* exported render */
 
 const SYNC_DELAY = 150; // milliseconds of rest before the kernel hears where the controls are
 const GIVE_UP = 3000; // milliseconds after which a request may have been lost with its connection
-const LOOK_FOR_VIEW = 1000; // milliseconds
 const WAITING =
   "Waiting for the kernel. If no cell is running, choose Run ▸ Run All Cells to start again.";
 
-// anywidget loads this script once for each widget, so these belong to one explorer.
-let rendered = false;
-let endRescue = () => {};
-
-/** @param {() => void} send */
-function tell(send) {
-  try {
-    send();
-  } catch {
-    // The kernel has gone. The frames that have arrived still work, and the others are marked.
-  }
-}
-
-/** @param {any} model */
-function stillOf(model) {
-  return `.lu-for-${model.get("name")}`;
-}
-
 /**
- * anywidget calls this when both the script and the model are there, however late that is.
- * @param {{model: any}} widget
- */
-function initialize({ model }) {
-  // Not awaited: anywidget holds every message until this function has returned.
-  hearTheKernel(model).catch(console.warn);
-
-  // ipywidgets waits two seconds for a model, and then shows nothing for good.
-  // So if our still picture is on the page and no view comes, put a player there ourselves.
-  const timer = setInterval(() => {
-    const still = document.querySelector(stillOf(model));
-    if (rendered || still) clearInterval(timer);
-    if (rendered || !still) return;
-    const el = element("div");
-    still.after(el);
-    endRescue = render({ model, el });
-  }, LOOK_FOR_VIEW);
-  return () => clearInterval(timer);
-}
-
-/**
- * anywidget waits two seconds for a script, and then refuses every message from the kernel for
- * good. If it does, pass them to the handler of the ipywidgets class that it extends.
- * @param {any} model
- */
-async function hearTheKernel(model) {
-  const whole = await model.widget_manager.get_model(model.get("name"));
-  try {
-    await whole._handle_comm_msg({ content: { data: {} } });
-  } catch {
-    const base = Object.getPrototypeOf(whole.constructor).prototype;
-    whole.comm.on_msg(base._handle_comm_msg.bind(whole));
-    whole.comm.send({ method: "request_state" }); // whatever was refused in the meantime
-  }
-}
-
-/**
- * Show a player in a notebook, and fetch its frames from the kernel. anywidget calls this.
+ * Show a player in a notebook, and fetch its frames from the kernel.
  * @param {{model: any, el: HTMLElement}} view
  */
 function render({ model, el }) {
-  rendered = true;
-  endRescue();
   const view = Math.random(); // one widget may be shown twice, and each view holds its own frames
   let readAhead = true;
   let patience = GIVE_UP;
@@ -109,8 +51,6 @@ function render({ model, el }) {
   model.on("msg:custom", receive);
   model.on("change:indices", follow);
   follow();
-  // A rule, since Jupyter may put the still picture on the page before the player or after it.
-  document.head.append(element("style", {}, `${stillOf(model)} { display: none }`));
 
   return () => {
     model.off("msg:custom", receive);

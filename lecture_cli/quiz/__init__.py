@@ -1,0 +1,1 @@
+"""Concept quizzes for a class: papers, a key, and files for Moodle and Canvas."""

@@ -1,0 +1,1 @@
+"""The questions. Every file here is read, so a new one needs no registering."""

@@ -1,0 +1,242 @@
+"""Chapter 4: classification error."""
+
+import numpy as np
+
+from lecture_utils.knn import knn_classify
+from lecture_utils.quizzes import (
+    Panel,
+    Rng,
+    Variant,
+    choice,
+    number,
+    pick,
+    question,
+    require,
+    table,
+)
+from lecture_utils.quizzes.patterns import in_which_order, nearest, summed
+
+
+def two_classes(x: np.ndarray, y: np.ndarray, size: float, prefix: str = "") -> Panel:
+    panel = Panel("$x_1$", "$x_2$", aspect="equal", xticks=[], yticks=[])
+    panel.dots(*x[y == 0].T, f"{prefix}class 0", markerfacecolor="white", markersize=size)
+    panel.dots(*x[y == 1].T, f"{prefix}class 1", marker="^", markersize=size)
+    return panel
+
+
+@question("4.1", "A share of the vote, from a picture", minutes=1)
+def vote(rng: Rng) -> Variant:
+    k, angles = rng.integers(4, 7), rng.permutation(14) * 2 * np.pi / 14 + rng.uniform(0, 6.3)
+    radii = np.concatenate([rng.uniform(1, 2.3, k), rng.uniform(3.1, 4.6, 14 - k)])
+    query = rng.uniform(-1, 1, 2)
+    x, y = query + radii[:, None] * np.c_[np.cos(angles), np.sin(angles)], rng.integers(2, size=14)
+    label = rng.integers(2)
+    votes = np.sum(y[nearest(radii, k, gap=0.8)] == label)
+    require(0 < votes < k)
+    panel = two_classes(x, y, size=6)
+    panel.dots(*query[:, None], "query point", marker="x", markersize=8, markeredgewidth=2)
+    return number(
+        rf"""The KNN classifier uses $K = {k}$ and Euclidean distance. Both axes have the same
+        scale. What is its estimate $\hat p_{label}$ at the query point?""",
+        votes / k,
+        rf"""$\hat p_{label}$ is class {label}'s share of the vote. That class has {votes} of the
+        {k} points nearest to the cross.""",
+        slips=[
+            (1 - votes / k, "That is the other class's share."),
+            (np.mean(y == label), f"That is the share of all the points. Only {k} of them vote."),
+        ],
+        figure=[panel],
+        alt="Fourteen training points of two classes, scattered around a query point.",
+    )
+
+
+@question("4.2", "Put three boundaries in order of K", minutes=1)
+def boundaries(rng: Rng) -> Variant:
+    x = rng.uniform(-1, 1, (70, 2))
+    turn = rng.uniform(0, 6.3)
+    along, across = x @ [np.cos(turn), np.sin(turn)], x @ [-np.sin(turn), np.cos(turn)]
+    y = ((across > 0.5 * np.sin(4 * along)) ^ (rng.random(70) < 0.12)).astype(int)
+    require(31 <= y.sum() <= 39)
+    ks, side = [1, 7, 51], np.linspace(-1.05, 1.05, 70)
+    mistakes = np.sum(knn_classify(x, y, x, ks) != y, axis=1)
+    require(mistakes[1] >= 6 and mistakes[2] >= mistakes[1] + 5)
+    grid = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
+    regions = knn_classify(x, y, grid, ks).reshape(3, 70, 70)
+    length = abs(np.diff(regions, axis=1)).sum((1, 2)) + abs(np.diff(regions, axis=2)).sum((1, 2))
+    require(all(length[:-1] > 1.45 * length[1:]))
+    signs = [
+        "puts every point in its own class's region, so it has the smallest $K$",
+        "keeps the main bends but outvotes single points, so it has the middle $K$",
+        "has the straightest boundary, so it has the largest $K$",
+    ]
+    panels = {}
+    for region, sign in zip(regions, signs):
+        panel = two_classes(x, y, size=3, prefix="_")
+        panel.contourf(side, side, region, levels=[0.5, 1.5], colors=["0.8"])
+        panel.contour(side, side, region, levels=[0.5], colors="black", linewidths=0.7)
+        panels[panel] = sign
+    start, end = rng.permutation(["smallest", "largest"])
+    return in_which_order(
+        rng,
+        f"""The KNN classifier was fitted to the same 70 points with three values of $K$. It
+        predicts a triangle in the grey region. Put the panels in order, from the {start} $K$ to the
+        {end}.""",
+        panels if start == "smallest" else dict(reversed(panels.items())),
+        """The values are $K = 1, 7, 51$. At $K = 1$ each stray point makes an island. A larger $K$
+        removes first the islands, and then the bends.""",
+        "Training points of two classes, with one KNN decision boundary.",
+    )
+
+
+@question("4.3", "The error rate from a confusion matrix", minutes=1)
+def confusion(rng: Rng) -> Variant:
+    total, mistakes = pick(rng, [100, 200]), rng.integers(1, 9, (3, 3)) * (1 - np.eye(3, dtype=int))
+    right = rng.multinomial(total - mistakes.sum(), [1 / 3] * 3)
+    counts, wrong = mistakes + np.diag(right), mistakes.sum()
+    rows = {f"actually {name}": row for name, row in zip("ABC", counts)}
+    return number(
+        f"""Here is a classifier's confusion matrix on {total} held-out cases.
+        {table({"predicted": "ABC", **rows})} What is its error rate, as a number from 0 to 1?""",
+        wrong / total,
+        f"""The correct predictions are on the diagonal, and add up to {right.sum()}. The other
+        {wrong} of the {total} cases are mistakes.""",
+        places=3,
+        slips=[
+            (1 - wrong / total, "That is the share of correct predictions."),
+            (wrong / right.sum(), "Divide by all the cases, and not only by the correct ones."),
+        ],
+    )
+
+
+@question("4.4", "Test error from the true probabilities", minutes=3)
+def error_of_a_rule(rng: Rng) -> Variant:
+    weights = rng.permutation(pick(rng, [[0.2, 0.3, 0.5], [0.1, 0.3, 0.6], [0.1, 0.4, 0.5]]))
+    p = rng.choice([0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9], 3, replace=False)
+    said = rng.permutation([0, 1, rng.integers(2)])
+    wrong = np.where(said == 1, 1 - p, p)
+    rows = {"$x$": [1, 2, 3], "$P(X = x)$": weights, "true $p_1(x)$": p, "predicted class": said}
+    return number(
+        f"""A feature takes three values, and the classes are 0 and 1. The last row shows what a
+        fitted classifier predicts. {table(rows)} What is this classifier's test error?""",
+        weights @ wrong,
+        f"""A prediction of 1 is wrong with probability $1 - p_1$, and a prediction of 0 with
+        probability $p_1$. Weight each by $P(X = x)$, and add: ${summed(weights * wrong)}$.""",
+        slips=[
+            (wrong.mean(), "Weight each $x$ by how often it occurs."),
+            (weights @ (wrong > 0.5), "Even the more likely class is sometimes wrong."),
+            (
+                weights @ np.minimum(p, 1 - p),
+                "That is the Bayes error. This classifier does worse.",
+            ),
+        ],
+    )
+
+
+@question("4.5", "Move the threshold", minutes=2)
+def threshold(rng: Rng) -> Variant:
+    shares, ill = np.sort(rng.integers(0, 11, 9)) / 10, rng.random(9) < np.linspace(0.15, 0.85, 9)
+    old, new = rng.choice([0.25, 0.35, 0.55, 0.65, 0.75], 2, replace=False)
+    moved = (shares > old) != (shares > new)
+    cancers, benign = np.sum(moved & ill), np.sum(moved & ~ill)
+    require(0 < cancers != benign > 0 and moved.sum() <= 5)
+
+    def outcome(missed: int, alarms: int, lower: bool) -> str:
+        down, up = ("fall", "rise") if lower else ("rise", "fall")
+        return f"Missed cancers {down} by {missed}, and false alarms {up} by {alarms}"
+
+    lower = new < old
+    direction = f"A {'lower' if lower else 'higher'} threshold calls "
+    direction += f"{'more' if lower else 'fewer'} tumours malignant."
+    kinds = "A missed cancer is an M that is called benign. A false alarm is a B called malignant."
+    return choice(
+        f"""We call a tumour malignant when the malignant share of its neighbours is above a
+        threshold. Here are nine held-out tumours: M is malignant, and B is benign.
+        {table({"share": shares, "actual": np.where(ill, "M", "B")})}
+        What happens when we move the threshold from {old} to {new}?""",
+        outcome(cancers, benign, lower),
+        {
+            outcome(benign, cancers, lower): kinds,
+            outcome(cancers, benign, not lower): direction,
+            outcome(benign, cancers, not lower): f"{direction} {kinds}",
+        },
+        f"""{direction} Only the tumours with a share between the two thresholds change:
+        {cancers} malignant and {benign} benign.""",
+    )
+
+
+@question("4.6", "What does this test error average over?", minutes=2)
+def averaged_over(rng: Rng) -> Variant:
+    k, n, x0 = pick(rng, [3, 5, 7, 9]), 10 * rng.integers(3, 10), rng.integers(1, 5)
+    cases = {
+        "How good is this one fit, over all new cases?": (False, True),
+        "How good is the method, over all new cases?": (True, True),
+        f"How good is this one fit, at $x = {x0}$?": (False, False),
+        f"How good is the method, at $x = {x0}$?": (True, False),
+    }
+    right = pick(rng, cases)
+    refit, anywhere = cases[right]
+    train = f"Draw {n} training points, and fit KNN with $K = {k}$."
+    place = "Draw $x_0$ from the process." if anywhere else f"Set $x_0 = {x0}$."
+    score = "Draw a label at $x_0$, and record whether the fit predicts it wrongly."
+    first, last = 1 if refit else 2, 3
+    reasons = [
+        "Each repeat draws a new training set, so the result is about the method."
+        if refit
+        else "The training set is drawn only once, so the result is about that one fit.",
+        "Each repeat draws a new test point, so the result averages over $x_0$."
+        if anywhere
+        else "The test point never changes, so the result is only about that place.",
+    ]
+    return choice(
+        f"""A simulation has three steps.
+
+        1. {train}
+        2. {place}
+        3. {score}
+
+        It runs all three once, then repeats steps {first} to {last} many times, and reports the
+        share of mistakes. Which question does that number answer?""",
+        right,
+        {
+            asked: " ".join(why for a, b, why in zip(case, cases[right], reasons) if a != b)
+            for asked, case in cases.items()
+        },
+        " ".join(reasons),
+    )
+
+
+@question("4.7", "When more features hurt, and when they help", minutes=2)
+def more_features(rng: Rng) -> Variant:
+    n, copies = 50 * rng.integers(2, 7), 5 * rng.integers(4, 20)
+    cases = {
+        "It rises": (
+            f"{2 * copies} features, each of them standard normal and independent of all else",
+            """Every feature counts equally in the distance. The new ones say nothing about the
+            factors, so the neighbours are no longer close in the ways that matter.""",
+        ),
+        "It falls, but not to 0": (
+            f"{copies} more measurements of each factor, each with its own independent noise",
+            """The intrinsic dimension is still 2, and the noises average out in the distance. So
+            KNN does about as well as if it could see the factors.""",
+        ),
+        "It stays the same": (
+            f"{copies} exact copies of each of the two features",
+            """Every distance is multiplied by the same number, so every query keeps the same
+            neighbours.""",
+        ),
+    }
+    right = pick(rng, cases)
+    added, explanation = cases[right]
+    return choice(
+        f"""Two hidden factors decide the class. We have two features: one very noisy measurement of
+        each factor, standardised. KNN with $K = 5$ is fitted to {n} points, and does clearly better
+        than guessing. We now add **{added}**. What happens to its test error?""",
+        right,
+        {
+            "It rises": "The number of columns alone does no harm. These add no new direction.",
+            "It falls, but not to 0": "These features bring no new information about the factors.",
+            "It stays the same": "These features change which points are nearest.",
+            "It falls to 0": f"With {n} points, KNN makes mistakes even if it sees the factors.",
+        },
+        explanation,
+    )

@@ -1,0 +1,233 @@
+"""Chapter 10: double descent."""
+
+import numpy as np
+
+from lecture_utils.quizzes import (
+    Panel,
+    Rng,
+    Variant,
+    choice,
+    number,
+    pick,
+    question,
+    require,
+    table,
+)
+from lecture_utils.quizzes.patterns import in_which_order, listed, summed
+
+
+@question("10.1", "The peak and the sample size", minutes=2)
+def peak(rng: Rng) -> Variant:
+    ticks = pick(rng, [2, 3, 4, 5]) * 2 ** np.arange(8)
+    n = ticks[rng.integers(3, 5)]
+    width = n + 10 * rng.integers(2, 9) + rng.integers(1, 10)
+    widths = np.union1d(np.geomspace(ticks[0], ticks[-1], 200), [n])
+    ratio = widths / n
+    nearness = np.minimum(ratio, 1) / (abs(1 - ratio) + 0.01)
+    error = 0.1 * (1 + nearness + rng.uniform(0.3, 0.9) * (ratio > 1)) + (ticks[0] / widths) ** 2
+    panel = Panel("width $p$", "median test MSE", xscale="log", yscale="log", xticks=ticks)
+    panel.settings["xticklabels"] = [*map(str, ticks)]
+    panel.tick_params(axis="x", which="minor", bottom=False)
+    panel.grid(True, axis="x")
+    panel.curve(widths, error, "_error")
+    return number(
+        f"""The figure shows minimum-norm least squares on random features, for your training set.
+        You decide to use width {width}, and then collect more points. How many **more** training
+        points would give that model its worst test MSE?""",
+        width - n,
+        f"""The peak is at the interpolation threshold, $p = n$, so you now have {n} points. The
+        model of width {width} reaches its threshold at {width} points. More data can hurt.""",
+        places=0,
+        slips=[
+            (width, f"That is the total. The peak shows that you already have {n} points."),
+            (0, "More data need not help: it moves the peak towards your width."),
+        ],
+        figure=[panel],
+        alt="Test MSE against the width: it falls, rises to a sharp peak, and falls again.",
+    )
+
+
+@question("10.2", "The shortest solution", minutes=3)
+def minimum_norm(rng: Rng) -> Variant:
+    h, new = rng.integers(1, 4, 3), rng.integers(0, 5, 3)
+    scale = pick(rng, [2, 3, 4])
+    y = scale * (h @ h)
+    return number(
+        rf"""The model is $\beta_1 h_1 + \beta_2 h_2 + \beta_3 h_3$. There is only one training
+        point, and its outcome is {y}.
+        {table({"feature": ["$h_1$", "$h_2$", "$h_3$"], "training point": h, "new point": new})}
+        What does minimum-norm least squares predict at the new point?""",
+        scale * (h @ new),
+        rf"""The shortest $\beta$ that fits is a multiple of the training point's features,
+        $c\,({listed(h)})$. It fits when ${h @ h}c = {y}$, so $\beta = ({listed(scale * h)})$.
+        The prediction is ${summed(scale * h * new)}$.""",
+        places=0,
+        slips=[
+            (
+                y / h.sum() * new.sum(),
+                "Equal coefficients fit the point, but are not the shortest.",
+            ),
+            (y, "That copies the training outcome, as 1-NN would."),
+        ],
+    )
+
+
+@question("10.3", "Variance from the weights", minutes=2)
+def weights(rng: Rng) -> Variant:
+    w = rng.integers(-6, 7, 4) / 2
+    require(w.sum() == 1 and all(w != 0) and w.min() < 0)
+    sd = pick(rng, [0.5, 2, 3])
+    return number(
+        rf"""A network's prediction at $x_0$ is $\sum_i w_i Y_i$, with these fixed weights.
+        {table({"$i$": range(1, 5), "$w_i$": w})} The training outcomes have independent noise with
+        standard deviation {sd}. What is the variance of the prediction?""",
+        sd**2 * (w @ w),
+        rf"""The variance is $\sigma^2 \sum_i w_i^2 = {sd**2} \times ({summed(w**2)})$. The weights
+        add up to 1, but large weights of opposite signs amplify the noise.""",
+        slips=[
+            (sd**2, "Square each weight before you add. Independent noises do not cancel."),
+            (sd**2 / 4, "That would be right for four equal weights."),
+            (sd * (w @ w), "Multiply by the variance of the noise, the square of its SD."),
+        ],
+    )
+
+
+@question("10.4", "The exact test MSE of a wide model", minutes=4)
+def exact(rng: Rng) -> Variant:
+    n, times = pick(rng, [10, 20, 30, 40]), pick(rng, [2, 4, 5])
+    p, left_out, noise = n * times, 10 * rng.integers(1, 6), rng.integers(1, 4)
+    b, r = p / 10, left_out / 10 + noise
+
+    def risk(rest: float) -> float:
+        return b * (1 - n / p) + rest * (1 + n / (p - n - 1))
+
+    return number(
+        rf"""The truth is linear in {p + left_out} independent standard normal features. Each has
+        $\beta_j^2 = 0.1$, and the noise has variance {noise}. We fit minimum-norm least squares to
+        $n = {n}$ points, using only $p = {p}$ of the features. The expected test MSE is
+
+        $$b\left(1 - \frac{{n}}{{p}}\right) + r\left(1 + \frac{{n}}{{p - n - 1}}\right),$$
+
+        where $b$ is the signal in the features used, and $r$ is all that acts as noise for this
+        fit. What is its value here?""",
+        risk(r),
+        rf"""The signal used is $b = {p} \times 0.1 = {b:g}$. The {left_out} features that are left
+        out act like more noise, so $r = {left_out / 10:g} + {noise} = {r:g}$.""",
+        places=1,
+        slips=[
+            (risk(noise), "The features that are left out act like noise too, and belong in $r$."),
+            (risk(r - noise), "The noise itself also belongs in $r$."),
+        ],
+    )
+
+
+@question("10.5", "Put three networks in order of width", minutes=2)
+def three_widths(rng: Rng) -> Variant:
+    x, grid = np.linspace(0, 5, 12), np.linspace(0, 5, 331)
+    y = np.cos(1.2 * x + rng.uniform(0, 6.3)) + rng.normal(0, 0.35, 12)
+    fits = []
+    for width in (4, 12, 200):
+        gaps = np.resize(rng.permutation(11), width - 1)
+        kinks = x[gaps] + rng.uniform(0.1, 0.9, width - 1) * x[1]
+        facing = rng.choice([-1, 1], width - 1)
+        features = np.c_[np.ones(331), np.maximum(0, facing * (grid[:, None] - kinks))]
+        fits.append(features @ np.linalg.pinv(features[::30]) @ y)
+    swing = [abs(fit - np.interp(grid, x, y)).max() for fit in fits]
+    misses = [abs(fit[::30] - y) for fit in fits]
+    require(1.5 < swing[1] < 3 and swing[2] < 0.3 and swing[0] < 1.1)
+    require(np.sum(misses[0] > 0.3) >= 4 and misses[1].max() < 1e-6)
+    signs = [
+        "misses the points, so it has fewer coefficients than points",
+        "swings widely to reach every point, so it is at the threshold, the middle width",
+        "passes calmly through every point, so it had many exact fits to choose from: the widest",
+    ]
+    panels = {}
+    for fit, sign in zip(fits, signs):
+        panel = Panel("$x$", "$y$", yticks=[], ylim=(np.min(fits) - 0.3, np.max(fits) + 0.3))
+        panel.dots(x, y, "_data", color="0.5")
+        panel.curve(grid, fit, "_fit", linewidth=1.1)
+        panels[panel] = sign
+    return in_which_order(
+        rng,
+        """Three networks of random hinges were fitted to the same 12 points, by minimum-norm least
+        squares. Their widths are 4, 12 and 200. Put the panels in that order.""",
+        panels,
+        """Width 4 cannot reach all the points. Width 12 has just one way to reach them, however far
+        it swings. Width 200 has many ways, and the shortest coefficients give a calm one.""",
+        "Twelve training points, with the fit of one network.",
+    )
+
+
+@question("10.6", "Does the fit pass through every point?", minutes=2)
+def interpolation(rng: Rng) -> Variant:
+    n, penalty = 10 * rng.integers(3, 10), pick(rng, [0.1, 0.5, 1, 2])
+    wide = n * rng.integers(2, 6)
+    cases = {
+        "None exists, so the method misses some points": (
+            n - 10 * rng.integers(1, 3),
+            0,
+            "That is so only with fewer coefficients than points.",
+            "There are fewer coefficients than points, too few to match every noisy outcome.",
+        ),
+        "Exactly one exists, and the method returns it": (
+            n,
+            0,
+            "That is so only at the interpolation threshold, $p = n$.",
+            "There are as many coefficients as points, so the equations have exactly one solution.",
+        ),
+        "Many exist, and the method returns one of them": (
+            wide,
+            0,
+            "That needs both more coefficients than points, and no penalty.",
+            "With more coefficients than points there are many, and the method takes the shortest.",
+        ),
+        "Many exist, but the method misses some points": (
+            wide,
+            penalty,
+            "That needs both more coefficients than points, and a penalty.",
+            "There are many, but ridge accepts some misses in return for smaller coefficients.",
+        ),
+    }
+    right = pick(rng, cases)
+    p, penalty, _, explanation = cases[right]
+    method = rf"ridge regression with $\lambda = {penalty}$" if penalty else "least squares"
+    return choice(
+        f"""A model with {p} coefficients is fitted to {n} noisy points, by
+        {"minimum-norm " * (not penalty)}{method}. Its matrix of features has full rank.
+        What is true of the fits that pass through every training point?""",
+        right,
+        {name: case[2] for name, case in cases.items()},
+        explanation,
+        in_order=True,
+    )
+
+
+@question("10.7", "When fitting every point is harmless", minutes=2)
+def benign(rng: Rng) -> Variant:
+    noise = rng.integers(1, 40) / 10
+    weighted = r"$K \approx \sqrt{{n}}$ neighbours, each weighted by $1/\text{{distance}}^{{{}}}$"
+    cases = {
+        f"Training MSE 0, and test MSE {noise:g}": (
+            weighted.format(pick(rng, [0.2, 0.3, 0.4])),
+            "weights with a low power reach each point by a thin spike, and average elsewhere",
+        ),
+        f"Training MSE 0, and test MSE {2 * noise:g}": (
+            "the single nearest neighbour",
+            "one neighbour is copied with its noise, and the new outcome adds its own",
+        ),
+        f"Training MSE {noise:g}, and test MSE {noise:g}": (
+            r"$K \approx \sqrt{n}$ neighbours, all with the same weight",
+            "ever more neighbours count equally, so the fit nears the truth and misses the points",
+        ),
+    }
+    right = pick(rng, cases)
+    choices = {name: f"That happens when {case[1]}." for name, case in cases.items()}
+    choices["Training MSE 0, and test MSE 0"] = "No method can get below the noise floor."
+    return choice(
+        f"""The truth is a smooth curve in one feature. The noise has
+        variance {noise:g}. We predict from {cases[right][0]}.
+        What do the two scores approach, as $n$ grows without limit?""",
+        right,
+        choices,
+        f"Here {cases[right][1]}.",
+    )

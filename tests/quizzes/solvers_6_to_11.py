@@ -1,0 +1,346 @@
+"""Chapters 6 to 11, answered from what is shown, and by another route than the bank's."""
+
+import re
+from itertools import product
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.stats import binom
+
+import lecture_utils as lu
+
+from .reading import solves, weights
+
+
+@solves("6.1")
+def _(s):
+    sd = s("has variance #") ** 0.5
+    noises = [*product([-sd, sd], repeat=2)]
+    return np.var([(a + b + sum(e)) / 2 for a, b in zip(*s.rows[1:]) for e in noises])
+
+
+@solves("6.2")
+def _(s):
+    before, square = s("a variance of #"), s("f(x) = #x") ** 2
+    return square * before - (square - 1) * s("has variance #") / s("K = #")
+
+
+@solves("6.3")
+def _(s):
+    d, ks = s("d = #"), (s("unit) when $K = #"), s("is it when $K = #"))
+    before, after = (lu.neighbor_mean_variance(k, 10**6, d) for k in ks)
+    return s.nearest_choice(s("term is #") * after / before)
+
+
+@solves("6.4")
+def _(s):
+    steps = np.diff([s.series(f"refit {i}")[1] for i in (1, 2, 3)]) * (-1 if "= -x" in s else 1)
+    design = "fixed" if np.all((steps != 0) == (steps[0] != 0)) else "random"
+    return f"A {design} design, with {'' if steps.min() < 0 else 'no '}noise"
+
+
+@solves("6.5")
+def _(s):
+    slope = s("+ #x") if " + " in s else -s("- #x")
+    x = np.linspace(0, 1, s("has # new"))
+    bias = weights(x, [0, 0.5, 1], s("K = #")) @ (slope * x) - slope * np.array([0, 0.5, 1])
+    shown = [s.series("_bias", i)[1][::50] for i in range(4)]
+    (found,) = [i for i in range(4) if np.allclose(shown[i], bias, atol=0.02)]
+    return f"Panel {found + 1}"
+
+
+@solves("6.6")
+def _(s):
+    x0 = s("x_0 = #")
+    if "new $x$" in s:
+        designs = np.random.default_rng(0).uniform(0, 100, (200, 200))
+        fits = np.take_along_axis(designs, abs(designs - x0).argpartition(2)[:, :2], 1).mean(axis=1)
+    else:
+        fits = np.mean(s("are # and #")) + np.array([-1, 1]) * ("are noisy" in s)
+    return s.of_two(abs(fits.mean() - x0) > 0.2, fits.std() > 0.1)
+
+
+@solves("6.7")
+def _(s):
+    changes = re.findall(r"(multiply|divide) .*? by (\d)", s.text)
+    a, b = (int(x) ** (1 if how == "multiply" else -1) for how, x in changes)
+    n, k = s("n = #"), np.arange(1, 1000)
+    sd = s("near $K = #") / n / 12**0.5
+    return str(k[np.argmin(k / (12 * (a * n) ** 2) + (b * sd) ** 2 / k)])
+
+
+@solves("7.1")
+def _(s):
+    sizes, risks = s.rows
+    assert risks[-1] == risks[-2]
+    parts = np.diff([s("variance #"), risks.min(), risks[sizes == s("n = #")].item()])
+    return parts[int("**statistical" in s)]
+
+
+@solves("7.2")
+def _(s):
+    a, b = (s.series(f"method {name}")[1] for name in "AB")
+    assert s.series("method A")[0][0] == s("n = #")
+    larger = ["A" if x > y else "B" for x, y in [(a[-1], b[-1]), (np.ptp(a), np.ptp(b))]]
+    return "Approximation: {}. Statistical: {}".format(*larger)
+
+
+@solves("7.3")
+def _(s):
+    covariance = np.where(np.eye(s("averages #")), 1, s("correlation #")) * s("variance #")
+    return covariance.mean()
+
+
+@solves("7.4")
+def _(s):
+    (grid, truth), x = s.series("_truth"), np.linspace(0, 1, s("has # $x$"))
+    inner = slice(100, 300, 4)
+    fit = weights(x, grid[inner], s("K = #")) @ np.interp(x, grid, truth)
+    gain = fit @ truth[inner] / (truth[inner] @ truth[inner])
+    return s.choice_with("right way" if gain > 0.1 else "upside" if gain < -0.1 else "flat")
+
+
+@solves("7.5")
+def _(s):
+    _, chances, truth = s.rows
+    return min(chances @ (truth - c) ** 2 for c in np.arange(0, 10, 0.1))
+
+
+@solves("7.6")
+def _(s):
+    _, bias, variance, worse_bias, worse_variance = s.rows
+    rho, trees = s("correlation #"), 1000
+    mean_covariance = (trees + trees * (trees - 1) * rho) / trees**2 * worse_variance
+    return s.of_two(*(worse_bias + mean_covariance < bias + variance))
+
+
+@solves("7.7")
+def _(s):
+    x = np.linspace(0, 1, 20)
+    a, b = ((weights(x, 0.5, s(k)) ** 2).sum() for k in ("KNN with $K = #", "B uses $K = #"))
+    return "The same, and above 0" if a == b else f"Larger for {'A' if a > b else 'B'}"
+
+
+@solves("8.1")
+def _(s):
+    x, y = s.rows
+    fits = [lu.knn_regress(np.delete(x, i), np.delete(y, i), [x[i]], 1)[0] for i in range(4)]
+    return np.mean((y - fits) ** 2)
+
+
+@solves("8.2")
+def _(s):
+    (((_, errors, se), _),) = s.calls("errorbar")
+    assert min(abs(errors - errors.min() - se)) >= 2  # a whole line of the grid
+    ks = np.array(s.panels[0].settings["xticklabels"], dtype=int)
+    return ks[errors <= errors.min() + se].max()
+
+
+@solves("8.3")
+def _(s):
+    signs = {
+        "week after": "leaks",
+        "visits are dealt": "Subjects",
+        "ten folds together": "of features",
+        "lowest mean error": "of $K$",
+    }
+    (found,) = [trap for sign, trap in signs.items() if sign in s]
+    return s.choice_with(found)
+
+
+@solves("8.4")
+def _(s):
+    counts = s.rows[1]
+    assert counts.sum() == s("has # rows")
+    return min(1 - counts / counts.sum()) - s("rate is #")
+
+
+@solves("8.5")
+def _(s):
+    ours, best = s.series("your $K$")[1], s.series("the best $K$ at each size")[1]
+    fall, gap = ours[-10] - ours[-1], ours[-1] - best[-1]
+    assert not 0.05 < fall < 0.4 and not 0.05 < gap < 1
+    return s.of_two(fall > 0.1, gap > 0.1)
+
+
+@solves("8.6")
+def _(s):
+    _, old, new, losses = s.rows
+    rows = old.astype(int)
+    return np.average(np.repeat(losses, rows), weights=np.repeat(new / old, rows))
+
+
+@solves("8.7")
+def _(s):
+    site, unit = re.search(r"covers \d+ (.*?) in one region, with \d+ (\w+)", s.text).groups()
+    signs = {"lost": "at random", "other ": unit, "neighbouring": site, "next year": "latest"}
+    (found,) = [cut for sign, cut in signs.items() if sign in s]
+    return s.choice_with(found)
+
+
+@solves("9.1")
+def _(s):
+    return brentq(lambda p: s("alarm costs #") * (1 - p) - s("illness costs #") * p, 0, 1)
+
+
+@solves("9.2")
+def _(s):
+    (false,), (found,) = s.series("_" + re.search(r"marked (\w)", s.text)[1])
+    prevalence = s("whom #") / 1000
+    return 1 / (1 + (1 - prevalence) / prevalence * false / found)
+
+
+@solves("9.3")
+def _(s):
+    ill, healthy = s.series("_ill")[0], s.series("_healthy")[0]
+    cuts = np.linspace(1, 0, 201)[:, None]
+    return np.trapezoid((ill > cuts).mean(axis=1), (healthy > cuts).mean(axis=1))
+
+
+@solves("9.4")
+def _(s):
+    said, seen = s.series("_curve")
+    too_high = tuple((said > seen)[[1, -2]])
+    faults = {(1, 1): "too high", (0, 0): "too low", (0, 1): "0 and 1", (1, 0): "one half"}
+    return s.choice_with(faults[too_high])
+
+
+@solves("9.5")
+def _(s):
+    p = np.linspace(0.005, 0.995, 100)
+
+    def scores(said, cut, prevalence=0.3):
+        ill, healthy, alarm = p / p.sum(), (1 - p) / p.sum(), said > cut
+        one, zero = prevalence * ill, (1 - prevalence) * healthy
+        return {
+            "sensitivity": ill @ alarm,
+            "specificity": healthy @ ~alarm,
+            "precision": one @ alarm / ((one + zero) @ alarm),
+            "share of people with an alarm": (one + zero) @ alarm,
+            "AUC": ill @ (said[:, None] > said) @ healthy,
+            "Brier score": one @ (1 - said) ** 2 + zero @ said**2,
+            "log loss": -one @ np.log(said) - zero @ np.log(1 - said),
+        }
+
+    cut = s("alarm above #")
+    if "population" in s:
+        old, new = (scores(p, cut, x / 100) for x in s("#% are ill to one in which #"))
+    else:
+        old, new = scores(p, cut), scores(p / 2 if "halve" in s else p, s("threshold to #"))
+    names = re.search(r"change: the (.*), or the (.*)\?", s.text).groups()
+    return s.of_two(*(not np.isclose(old[name], new[name]) for name in names))
+
+
+@solves("9.6")
+def _(s):
+    p, said = s("class 1 is #"), s("says #")
+    return p * (1 - said) ** 2 + (1 - p) * said**2
+
+
+@solves("9.7")
+def _(s):
+    name = "sensitivity" if "sensitivity" in s else "specificity"
+    m = s("# ill and # healthy")[name == "specificity"]
+    return f"{binom.std(m, s(name + ' of #')) / m:.3f}"
+
+
+@solves("10.1")
+def _(s):
+    widths, error = s.series("_error")
+    return s("use width #") - widths[error.argmax()]
+
+
+@solves("10.2")
+def _(s):
+    _, h, new = s.rows
+    return new @ np.linalg.lstsq([h], [s("outcome is #")])[0]
+
+
+@solves("10.3")
+def _(s):
+    return np.var(np.array([*product([-1, 1], repeat=4)]) * s("deviation #") @ s.rows[1])
+
+
+@solves("10.4")
+def _(s):
+    n, p, squares = s("n = #"), s("p = #"), np.full(s("linear in #"), s("^2 = #"))
+    rest = squares[p:].sum() + s("has variance #")
+    return squares[:p].sum() * (p - n) / p + rest * (p - 1) / (p - n - 1)
+
+
+@solves("10.5")
+def _(s):
+    def bends(i):
+        return np.sum(abs(np.diff(s.series("_fit", i)[1], 2)) > 1e-9)
+
+    return s.in_order([*map(bends, range(3))])
+
+
+@solves("10.6")
+def _(s):
+    p, n = s("with # coefficients"), s("to # noisy")
+    rng = np.random.default_rng(0)
+    features, y = rng.normal(size=(n, p)), rng.normal(size=n)
+    gram = features @ features.T
+    ridge = gram + np.eye(n) * (s("lambda = #") if "ridge" in s else 1e-9)
+    exact = abs(gram @ np.linalg.solve(ridge, y) - y).max() < 1e-4
+    count = ["None exists, so", "one exists, and", "Many exist, " + ("and" if exact else "but")]
+    return s.choice_with(f"{count[np.sign(p - n) + 1]} the method {'ret' if exact else 'miss'}")
+
+
+@solves("10.7")
+def _(s):
+    noise, k = s("variance #"), 1 if "single" in s else 5000
+    power = s("distance}^{#") if "distance" in s else 0
+    w = np.arange(1.0, k + 1) ** -power
+    test = noise * round(1 + w @ w / w.sum() ** 2, 1)
+    return f"Training MSE {0 if power or k == 1 else noise:g}, and test MSE {test:g}"
+
+
+@solves("11.1")
+def _(s):
+    rows = np.arange(s("table of #"))
+    sizes, errors = s.series("_errors")
+    return errors[sizes == np.sum(rows % s("run #-fold") != 0)].item()
+
+
+@solves("11.2")
+def _(s):
+    fitted, y, leverage = s("value #"), s("outcome is #"), s("{ii} = #")
+    return brentq(lambda z: fitted + leverage * (z - y) - z, -100, 100)
+
+
+@solves("11.3")
+def _(s):
+    (((_, low, high), _),) = s.calls("vlines")
+    own, expected = s.series(r"$\mathrm{Err}_T$")[1], s.calls("axhline")[0][0][0]
+    truth = own if "**conditional" in s else expected
+    assert min(*abs(low - truth), *abs(high - truth)) > 0.7
+    return np.mean((low < truth) & (truth < high))
+
+
+@solves("11.4")
+def _(s):
+    return (1 - np.exp(-1)) * s("out-of-bag error is #")
+
+
+@solves("11.5")
+def _(s):
+    n = s("table of #")
+    if "-fold" in s:
+        return s.choice_with(f"with {np.sum(np.arange(n) % s('run #-fold') != 0)} rows")
+    return s.choice_with("own fit" if "million" in s else "own $x$" if "add $" in s else f" {n} ")
+
+
+@solves("11.6")
+def _(s):
+    df, train = s.series("_training")
+    total = s("on # rows") * train / s("variance #") + 2 * df  # Mallows's own scale
+    return f"df = {df[np.isclose(total, total.min())].item():g}"
+
+
+@solves("11.7")
+def _(s):
+    side, *names = re.search(r"\*\*(\w+)\*\* on average: (.*), or (.*)\?", s.text).groups()
+    held_out = ["out-of-bag" in name or "fold" in name for name in names]
+    return s.of_two(*(each == (side == "high") for each in held_out))
