@@ -26,4 +26,6 @@ dependencies:
   - seaborn-base>=0.13  # seaborn without statsmodels
   - threadpoolctl>=3.5
   - pip:
+      - chardet>=7.8  # conda-forge lacks these two
+      - clevercsv>=0.8.5
       - .  # the course itself, from this folder, and math-core, which conda-forge lacks

@@ -17,8 +17,9 @@ def test_pip_and_conda_install_the_same_dependencies():
     # conda-forge calls a package without its optional extras NAME-base.
     listed = [requirement.replace("-base>", ">") for requirement in from_conda]
     needed = [x for x in project["dependencies"] if not x.startswith("math-core")]  # only on PyPI
-    assert sorted(listed) == sorted([f"python{project['requires-python']}", "pip", *needed])
-    assert from_pip == {"pip": ["."]}
+    *only_on_pypi, course = from_pip["pip"]
+    assert sorted(listed + only_on_pypi) == sorted([f"python{project['requires-python']}", "pip", *needed])
+    assert course == "."
 
 
 def test_the_linters_are_pinned():
