@@ -18,7 +18,9 @@ def test_pip_and_conda_install_the_same_dependencies():
     listed = [requirement.replace("-base>", ">") for requirement in from_conda]
     needed = [x for x in project["dependencies"] if not x.startswith("math-core")]  # only on PyPI
     *only_on_pypi, course = from_pip["pip"]
-    assert sorted(listed + only_on_pypi) == sorted([f"python{project['requires-python']}", "pip", *needed])
+    assert sorted(listed + only_on_pypi) == sorted(
+        [f"python{project['requires-python']}", "pip", *needed]
+    )
     assert course == "."
 
 
