@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from lecture_cli.commands import (
+    adjust,
     attempts,
     challenge,
     check,
@@ -29,6 +30,7 @@ COMMANDS = [
     grade,
     gradescope,
     attempts,
+    adjust,
     export,
     solutions,
 ]

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from lecture_cli.files import digest
@@ -22,21 +23,28 @@ def written_before(manifest: Path) -> dict[str, str]:
     return json.loads(manifest.read_bytes()) if manifest.exists() else {}
 
 
-def replace_files(manifest: Path, files: dict[str, bytes]) -> None:
-    """Put `files` beside `manifest`, in place of those that it lists."""
+def refuse_others(manifest: Path, wanted: Mapping[str, str]) -> dict[str, str]:
+    """Stop if a file in the way is not ours. Both `wanted` and the result map names to digests."""
     folder, written = manifest.parent, written_before(manifest)
-    present = {
-        name: digest((folder / name).read_bytes())
-        for name in files_in(folder)
-        if name in files or name in written
-    }
-    wanted = {name: digest(content) for name, content in files.items()}
-    for name in sorted(present):
+    # The manifest may have been edited, and nothing outside the folder is ours.
+    names = [
+        x for x in sorted({*wanted, *written}) if not (Path(x).anchor or ".." in Path(x).parts)
+    ]
+    present = {x: digest((folder / x).read_bytes()) for x in names if (folder / x).is_file()}
+    for name in present:
         if present[name] not in (wanted.get(name), written.get(name)):
             raise ValueError(
                 f"{folder / name} was not written by this command, or has been changed since. "
                 "Nothing was written. Move that file away, or name a new folder."
             )
+    return present
+
+
+def replace_files(manifest: Path, files: dict[str, bytes]) -> None:
+    """Put `files` beside `manifest`, in place of those that it lists."""
+    folder = manifest.parent
+    wanted = {name: digest(content) for name, content in files.items()}
+    present = refuse_others(manifest, wanted)
     changed = {name: files[name] for name in files if present.get(name) != wanted[name]}
     changed[manifest.name] = json.dumps(wanted, indent=1).encode()
     folder.mkdir(parents=True, exist_ok=True)

@@ -26,8 +26,8 @@ def declare(command: argparse.ArgumentParser) -> None:
         "--late-penalty",
         metavar="FRACTION",
         type=fraction,
-        default=0,
-        help="the share of its total that a late hand-in loses, such as 0.1 (default: 0)",
+        help="the share of its total that a late hand-in loses, such as 0.1; remembered "
+        "(default: as given last time, or else course.toml's, or else 0)",
     )
     command.add_argument(
         "--match",

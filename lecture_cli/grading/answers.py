@@ -125,6 +125,7 @@ def _sections(cells: list[Cell], master: Master) -> dict[str, _Section]:
 
     label, below_check = master.questions[0].label, False  # where we are in the notebook
     begun = False  # above the first question are only such things as a name or a set-up cell
+    dropped = False  # under a question that has since been taken out of the assignment
     for i, (cell, marked) in enumerate(zip(cells, markers)):
         tagged = by_grade_id.get(cell.grade_id) or by_id.get(cell.id)
         headings = [x for x in HEADING.findall(cell.source) if x in questions and not cell.is_code]
@@ -139,9 +140,9 @@ def _sections(cells: list[Cell], master: Master) -> dict[str, _Section]:
                 # A coded answer is run even if its cell was turned to Markdown by accident.
                 if questions[label].check is not None:
                     sections[label].code.append(cell.source)
-            below_check, begun = False, True
+            below_check, begun, dropped = False, True, False
         elif headings:
-            label, below_check, begun = headings[-1], False, True
+            label, below_check, begun, dropped = headings[-1], False, True, False
             if not cell.untouched:
                 sections[label].texts.append(replace(cell, source=_added_lines(cell, own)))
         elif checked := _check_of(cell, master):
@@ -149,12 +150,14 @@ def _sections(cells: list[Cell], master: Master) -> dict[str, _Section]:
             sections[label].checks.append(cell)
         elif cell.source and cell.source not in own:
             section = sections[label]
+            if cell.untouched and not cell.is_code and HEADING.search(cell.source):
+                dropped = True
             # Given code from an older master is run too, since the answer was written against it.
             if cell.is_code:
                 (section.scratch if below_check else section.code).append(cell.source)
-            if not cell.untouched and not below_check:
+            if not (cell.untouched or below_check or dropped):
                 section.added.append(cell)
-            if not cell.untouched and begun:
+            if begun and not (cell.untouched or dropped):
                 section.texts.append(cell)
     return sections
 

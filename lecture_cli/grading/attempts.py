@@ -1,32 +1,55 @@
-"""Which of a student's attempts counts. Only the instructor may make a change that costs marks."""
+"""Which of a student's attempts counts: the one with the best total, after any late penalty.
 
-from lecture_cli.grading.gradebook import Gradebook, Record, Row
+An answer that is not marked yet is taken at its full points. So an attempt that could still be the
+best counts for now, and has no total until it is marked.
+"""
 
+from collections.abc import Collection
 
-def loss(old: Record, new: Record) -> str:
-    """Say what would be lost if `new` took the place of `old`, or return "" if nothing would."""
-    if old.score is not None:
-        if new.score is None:
-            return f"it needs review, as {new.review_reason}"
-        if round(new.score, 6) < round(old.score, 6):
-            return f"it scores {new.score:g}, not {old.score:g}"
-    dropped = [label for label in _written(old) if label not in _written(new)]
-    return f"it has no written answer to {', '.join(dropped)}" if dropped else ""
+from lecture_cli.grading.gradebook import Gradebook
+from lecture_cli.grading.records import Record, Row, add_up
+from lecture_cli.grading.written_marks import Sheet
 
 
-def objection(old: Record, new: Record) -> str:
-    """Say why one attempt may not displace another, or return "" if it may."""
-    if old.chosen:
-        return "the instructor chose which counts"
-    if new.blank and not old.blank:
-        return "it is blank"
-    if new.misplaced:
-        return new.misplaced
-    if old.blank:  # even a file that cannot be read may hold more
-        return ""
-    if new.late and old.late is False and (new.score, _written(new)) == (old.score, _written(old)):
-        return "it is late, and adds nothing"
-    return loss(old, new)
+def contenders(attempts: list[Record], sheet: Sheet) -> list[Record]:
+    """List the attempt that counts, and then any that may count once the marking is done."""
+    attempts = _eligible(oldest_first(attempts))
+    if attempts[-1].chosen or any(x.last_counts for x in attempts):
+        return attempts[-1:]
+    any_late = any(x.is_late for x in attempts)
+    on_time = {key for x in attempts if not x.is_late for key in _unmarked(x, sheet)}
+
+    def rank(record: Record, hopeful: bool) -> tuple[float, bool, int]:
+        unmarked = _unmarked(record, sheet) if hopeful and not record.superseded else {}
+        marks = [sheet.mark(record, x) or 0 for x in record.results]
+        # Beside a late upload, one of unknown date may have been late as well.
+        is_late = record.is_late or (any_late and record.late is None and not record.excused)
+        total = add_up([*marks, *unmarked.values()]) * (1 - record.penalty * is_late)
+        # A late upload that adds nothing does not make the work late.
+        wins_ties = not is_late or bool(unmarked.keys() - on_time)
+        return round(total, 6), wins_ties, attempts.index(record)
+
+    if attempts[-1].needs_review:  # so do all, and their scores mean nothing yet
+        return attempts[-1:]
+    sure = max(rank(x, hopeful=False) for x in attempts)
+    rivals = [x for x in attempts if rank(x, hopeful=True) >= sure]
+    return sorted(rivals, key=lambda x: rank(x, hopeful=True), reverse=True)
+
+
+def _eligible(attempts: list[Record]) -> list[Record]:
+    """Keep the attempts of the best kind. Even a file that cannot be read beats a blank."""
+    is_final = any(x.last_counts for x in attempts)
+
+    def kind(x: Record) -> tuple[bool, ...]:
+        return x.chosen, not x.misplaced, not x.blank, is_final or not x.needs_review
+
+    best = max(map(kind, attempts))
+    return [x for x in attempts if kind(x) == best]
+
+
+def _unmarked(record: Record, sheet: Sheet) -> dict[tuple[str, str], float]:
+    written = [x for x in record.results if x.written and sheet.mark(record, x) is None]
+    return {(x.label, x.version): x.points for x in written}
 
 
 def oldest_first(attempts: list[Record]) -> list[Record]:
@@ -39,49 +62,69 @@ def oldest_first(attempts: list[Record]) -> list[Record]:
     return attempts
 
 
-def settle(book: Gradebook, row: Row, seen: set[int]) -> list[str]:
-    """Count the newest attempt that costs nothing. Report on the numbers that were just `seen`."""
-    attempts = oldest_first(book.attempts_at(row))
-    place = {attempt.attempt: i for i, attempt in enumerate(attempts)}
-    before = book.records.get(row)
-    best = before or attempts[0]
-    for attempt in attempts:
-        # An older one comes back only if it is better.
-        is_rival = place[attempt.attempt] > place[best.attempt] or objection(attempt, best)
-        if attempt is not best and is_rival and not objection(best, attempt):
-            best = attempt
-    count(book, best)
+def settle(book: Gradebook, sheet: Sheet, row: Row, seen: Collection[int] = ()) -> list[str]:
+    """Store which attempt counts. Report any change, and on the numbers that were just `seen`."""
+    attempts, before = oldest_first(book.attempts_at(row)), book.records.get(row)
+    best, *rivals = contenders(attempts, sheet)
+    place, old_note, notes = attempts.index(best), best.replaces, []
+    for earlier in attempts[:place][-1:]:
+        outcome = "needed review" if earlier.needs_review else f"scored {earlier.score:g}"
+        notes.append(f"this counts in place of an earlier hand-in, which {outcome}")
+    for later in (x for x in attempts[place + 1 :][-1:] if x not in rivals):
+        notes.append(f"a later hand-in does not count: {_why_not(later, best, sheet)}")
+    if notes or not best.replaced_digests:
+        best.replaces = "; ".join(notes)
+    if seen or best is not before or best.replaces != old_note:
+        book.save(best, book.content(best))
 
     lines = []
     if before and best is not before:
-        lines.append(f"{best.who}: {describe(best)} now counts, in place of {describe(before)}.")
+        verb = "needs marking, and may count" if rivals else "now counts,"
+        lines.append(f"{best.who}: {describe(best)} {verb} in place of {describe(before)}.")
     for other in attempts:
-        if other is not best and other is not before and other.attempt in seen:
-            is_later = place[other.attempt] > place[best.attempt]
-            reason = objection(best, other) if is_later or best.chosen else "it is older"
+        if other.attempt in seen and other not in (best, before, *rivals):
             name = f"attempt {other.attempt} ({other.file!r})" if other.file else "the new hand-in"
-            lines.append(f"{best.who}: kept {describe(best)}, not {name}: {printable(reason)}.")
+            reason = printable(_why_not(other, best, sheet, attempts.index(other) < place))
+            lines.append(f"{best.who}: kept {describe(best)}, not {name}: {reason}.")
     return lines
 
 
-def count(book: Gradebook, record: Record) -> None:
-    """Make an attempt the one that counts, with a note on what became of the others."""
+def _why_not(other: Record, best: Record, sheet: Sheet, is_older: bool = False) -> str:
+    reasons = {
+        "the instructor chose which counts": best.chosen,
+        other.misplaced: other.misplaced,
+        "it is blank": other.blank,
+        "it is older, and the last attempt counts": best.last_counts,
+        f"it needs review, as {other.review_reason}": other.needs_review,
+        "it is late, and its total is no better": other.is_late and not best.is_late,
+        "it is older, and its total is no better": is_older,
+    }
+    if reason := next((reason for reason, applies in reasons.items() if applies), ""):
+        return reason
+    unmarked = _unmarked(other, sheet)
+    most = add_up([*(sheet.mark(other, x) or 0 for x in other.results), *unmarked.values()])
+    return f"its total is lower, at {'most ' * bool(unmarked)}{most:g}"
+
+
+def set_aside(book: Gradebook, record: Record) -> list[str]:
+    """Say what a person should look at, as it could change the grade that `record` gives."""
+    lines = []
     attempts = oldest_first(book.attempts_at(record.row))
-    place = [attempt.attempt for attempt in attempts].index(record.attempt)
-    notes = []
-    for earlier in attempts[:place][-1:]:
-        outcome = "needed review" if earlier.review_reason else f"scored {earlier.score:g}"
-        notes.append(f"this counts in place of an earlier hand-in, which {outcome}")
-    for later in attempts[place + 1 :][-1:]:
-        notes.append(f"a later hand-in does not count: {objection(record, later)}")
-    if notes or not record.replaced_digests:
-        record.replaces = "; ".join(notes)
-    book.save(record, book.content(record))
+    for place, other in enumerate(attempts):
+        # An earlier file that could not be run has usually been mended.
+        is_open = other.confirmable or other.misplaced or place > attempts.index(record)
+        reason = other.misplaced or other.review_reason * other.needs_review
+        if other is not record and reason and is_open and not (other.blank or record.chosen):
+            lines.append(f"{describe(other)} does not count: {printable(reason)}")
+    for adjustment in book.adjustments.at(record.row):
+        if not adjustment.applies_to(record) and (adjustment.question or record.is_late):
+            lines.append(f"this adjustment was for other work, and does not apply: {adjustment}")
+    return lines
 
 
 def describe(record: Record) -> str:
     outcome = (
-        "needs review" if record.review_reason else f"{record.score:g} of {record.points(False):g}"
+        "needs review" if record.score is None else f"{record.score:g} of {record.points(False):g}"
     )
     return f"attempt {record.attempt} ({'blank' if record.blank else outcome})"
 
@@ -89,7 +132,3 @@ def describe(record: Record) -> str:
 def printable(text: str) -> str:
     """Keep a control character in a file's name from reaching the terminal."""
     return "".join(x if x.isprintable() else ascii(x)[1:-1] for x in text)
-
-
-def _written(record: Record) -> dict[str, str]:
-    return {x.label: x.answer for x in record.results if x.written and x.answer and x.points}

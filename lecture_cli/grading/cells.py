@@ -14,8 +14,10 @@ from lecture_cli.files import digest
 from lecture_utils.checks import RIGHT
 
 # Only a copy of a master has these, and they must not come back in its feedback.
-SECRETS = re.compile(r"^[^\n]*BEGIN (MARK SCHEME|HIDDEN TESTS).*?END \1[^\n]*\n?", re.S | re.M)
-POINTS = re.compile(r"^(#+ *Question .*) \([\d.]+ points?\)$", re.MULTILINE)
+SECRET = re.compile(r"(BEGIN|END) (MARK SCHEME|HIDDEN TESTS)")
+POINTS = re.compile(r"^(#+ *Question .*) \((?:[\d.]+ points?|optional)\)$", re.MULTILINE)
+# A notebook past one of these goes to review. Pasted pictures and outputs do not count as text.
+DEEPEST, MOST_CELLS, MOST_TEXT, MOST_PICTURES = 100, 2_000, 1_000_000, 200
 INLINE_PICTURE = re.compile(r"data:image/[\w.+-]+;base64,([\w+/=]+)")  # as Colab pastes one
 
 
@@ -34,12 +36,37 @@ def read_cells(content: bytes) -> list[Cell]:
     """Read only the cells' text, so that a fault in outputs or metadata costs no marks."""
     try:
         notebook = json.loads(content)
-    except (ValueError, RecursionError):
+        is_deep = _is_too_deep(notebook)
+    except RecursionError:
+        is_deep = True
+    except ValueError:
         raise ValueError("it is cut off, or not a notebook despite its name") from None
+    if is_deep:
+        raise ValueError(f"it is nested more than {DEEPEST} levels deep")
     try:
+        _check_size(notebook["cells"])
         return [read_cell(cell) for cell in notebook["cells"]]
     except (TypeError, LookupError, AttributeError):
         raise ValueError("it is JSON, but not a notebook") from None
+
+
+def _is_too_deep(notebook: object) -> bool:
+    level = [notebook]
+    for _ in range(DEEPEST + 1):
+        groups = (
+            x.values() if isinstance(x, dict) else x for x in level if isinstance(x, dict | list)
+        )
+        level = [inner for group in groups for inner in group]
+    return bool(level)
+
+
+def _check_size(cells: list[dict]) -> None:
+    if len(cells) > MOST_CELLS:
+        raise ValueError(f"it has more than {MOST_CELLS:,} cells")
+    if sum(len(INLINE_PICTURE.sub("", _source(cell))) for cell in cells) > MOST_TEXT:
+        raise ValueError(f"its cells hold more than {MOST_TEXT:,} characters")
+    if len({picture for cell in cells for picture in _pasted(cell)}) > MOST_PICTURES:
+        raise ValueError(f"it has more than {MOST_PICTURES} pasted pictures")
 
 
 def read_cell(cell: dict) -> Cell:
@@ -53,7 +80,7 @@ def read_cell(cell: dict) -> Cell:
         source = source.replace(address, f"attachment:{_name(picture)}")
     return Cell(
         is_code=cell["cell_type"] == "code",
-        source=SECRETS.sub("", source).rstrip(),
+        source=_without_secrets(source).rstrip(),
         grade_id=str((metadata.get("nbgrader") or {}).get("grade_id") or ""),
         id=str(cell.get("id", "")),
         untouched=untouched,
@@ -70,6 +97,21 @@ def pictures(content: bytes) -> dict[str, bytes]:
             # A stored record may name a picture as the student's own cell does.
             found[address.removeprefix("attachment:")] = found[_name(picture)] = picture
     return found
+
+
+def _without_secrets(source: str) -> str:
+    """Take out each marked part, from its BEGIN line to its END line."""
+    kept: list[str] = []
+    start, kind = 0, ""
+    for line in source.splitlines(keepends=True):
+        kept.append(line)
+        for edge, name in SECRET.findall(line):
+            if edge == "BEGIN" and not kind:
+                start, kind = len(kept) - 1, name
+            elif edge == "END" and name == kind:
+                del kept[start:]
+                kind = ""
+    return "".join(kept)
 
 
 def _source(cell: dict) -> str:

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from lecture_cli.grading.attempts import count, describe, oldest_first, printable, settle
-from lecture_cli.grading.gradebook import Gradebook, Record, opened, require_gradebook
+from lecture_cli.grading.attempts import describe, oldest_first, printable
+from lecture_cli.grading.gradebook import Gradebook, opened, require_gradebook
+from lecture_cli.grading.records import Record
 from lecture_cli.grading.refresh import read_marks, refresh
 
 LATEST = "latest"
@@ -12,17 +13,12 @@ LATEST = "latest"
 def list_attempts(root: Path, student: str | None, assignment: str | None) -> None:
     require_gradebook(root)
     book = Gradebook(root)
-    records = _select(book, student, assignment)
+    records = book.select(student, assignment)
     records = [x for x in records if student or len(book.attempts_at(x.row)) > 1]
     for record in records:
         print(f"{record.who}, in {book.path('attempts', record, '')}")
         for attempt in book.attempts_at(record.row):
-            facts = [
-                describe(attempt),
-                attempt.file,
-                "late" if attempt.late else "",
-                attempt.misplaced,
-            ]
+            facts = [describe(attempt), attempt.file, "late" * attempt.is_late, attempt.misplaced]
             if attempt is record:
                 facts.append("COUNTS, by your choice" if attempt.chosen else "COUNTS")
             print(f"  {printable(', '.join(filter(None, facts)))}")
@@ -39,7 +35,8 @@ def change(root: Path, student: str, assignment: str, use: str | None, withdraw:
         raise ValueError("Give --assignment, and --student unless with --confirm or --use latest.")
     with opened(root) as book:
         read_marks(book)
-        for record in _select(book, student, assignment):
+        records = book.select(student, assignment)
+        for record in records:
             attempts = book.attempts_at(record.row)
             if withdraw:
                 book.remove(record)
@@ -48,39 +45,25 @@ def change(root: Path, student: str, assignment: str, use: str | None, withdraw:
                 choice = _find_attempt(book, record, use)
                 for attempt in attempts:
                     attempt.chosen = attempt is choice and len(attempts) > 1
-                count(book, choice)
-            elif confirmable := [x for x in attempts if x.confirmable]:
-                for attempt in confirmable:
+                    book.keep(attempt)
+            else:
+                for attempt in (x for x in attempts if x.confirmable):
                     print(f"{record.who}: confirmed, though {printable(attempt.review_reason)}.")
-                    attempt.confirmed, attempt.review_reason, attempt.confirmable = (
-                        attempt.review_reason,
-                        "",
-                        False,
-                    )
-                settle(book, record.row, set())
-            if (now := book.records.get(record.row)) and (student or now is not record):
-                print(f"{record.who}: {describe(now)} now counts.")
-        print(refresh(book)[1])
-
-
-def _select(book: Gradebook, student: str | None, assignment: str | None) -> list[Record]:
-    records = [x for x in book.in_order() if assignment in (None, x.assignment)]
-    if assignment and not records:
-        names = ", ".join(sorted({name for _, name in book.records}))
-        raise ValueError(f"{book.root} has no assignment {assignment!r}. It has {names}.")
-    records = [x for x in records if student in (None, x.student)]
-    if student and not records:
-        raise ValueError(f"There is no such hand-in from {student!r}. Use the id in grades.csv.")
-    return records
+                    attempt.confirmed = attempt.review_reason
+                    attempt.review_reason, attempt.confirmable = "", False
+                    book.keep(attempt)
+        _, tally = refresh(book)
+        for record in records if student else []:
+            if book.records.get(record.row) is record:  # `refresh` has named any other
+                print(f"{record.who}: {describe(record)} now counts.")
+        print(tally)
 
 
 def _find_attempt(book: Gradebook, record: Record, number: str) -> Record:
     attempts = oldest_first(book.attempts_at(record.row))
     if number == LATEST:
-        return next(
-            (x for x in reversed(attempts) if not (x.blank or x.review_reason or x.misplaced)),
-            record,
-        )
+        sound = [x for x in attempts if not (x.blank or x.needs_review or x.misplaced)]
+        return sound[-1] if sound else record
     numbered = {str(attempt.attempt): attempt for attempt in attempts}
     if number not in numbered:
         choices = ", ".join(sorted(numbered))

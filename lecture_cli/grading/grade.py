@@ -10,18 +10,21 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from lecture_cli.grading.attempts import describe, loss, printable, settle
+from lecture_cli.grading.attempts import printable, set_aside, settle
 from lecture_cli.grading.downloads import read_download
 from lecture_cli.grading.find_hand_ins import UNKNOWN, HandIn
-from lecture_cli.grading.gradebook import Gradebook, Record, opened
+from lecture_cli.grading.gradebook import Gradebook, opened
 from lecture_cli.grading.inventory import account_for
 from lecture_cli.grading.planning import Job, Plan, content_of
+from lecture_cli.grading.records import Record
 from lecture_cli.grading.refresh import read_marks, refresh
+from lecture_cli.grading.regrading import keep_marks, loss
 from lecture_cli.grading.running import Limits, NeedsReview, run
 from lecture_cli.grading.written_marks import Sheet
 from lecture_cli.masters import Master
 
-OF_A_RUN = "results", "review_reason", "confirmable", "repairs", "master_digest", "settings_digest"
+OF_A_RUN = ["results", "review_reason", "confirmable", "repairs", "last_counts"]
+OF_A_RUN += ["master_digest", "settings_digest"]
 
 
 def grade(
@@ -108,7 +111,10 @@ class _Entries:
 
     def enter(self, record: Record, hand_in: HandIn) -> None:
         old = self.book.attempts.get(record.row, {}).get(record.attempt)
-        if old and (cost := loss(old, record) or self._cut_mark(old, record)):
+        if old:
+            keep_marks(old, record, self.sheet)
+            self.book.apply_rulings(record)
+        if old and (cost := loss(old, record, self.sheet)):
             if record.review_reason or not self.accept_lower:
                 # Keep the old results, with what is newly known about the file.
                 record = replace(
@@ -124,16 +130,7 @@ class _Entries:
         self.book.keep(record, content_of(record, hand_in))
         self.waiting[record.row] -= 1
         if not self.waiting[record.row]:
-            self.lines += settle(self.book, record.row, self.plan.seen[record.row])
-
-    def _cut_mark(self, old: Record, new: Record) -> str:
-        """Say so if a question is now worth less than the mark that it was given."""
-        points = {result.label: result.points for result in new.results}
-        for result in old.results if self.book.records.get(old.row) is old else []:
-            worth = points.get(result.label, 0)
-            if result.written and (mark := self.sheet.mark(old, result) or 0) > worth:
-                return f"question {result.label} is worth {worth:g}, below its mark of {mark:g}"
-        return ""
+            self.lines += settle(self.book, self.sheet, record.row, self.plan.seen[record.row])
 
 
 def _remove_placeholders(book: Gradebook, plan: Plan) -> None:
@@ -148,17 +145,15 @@ def _remove_placeholders(book: Gradebook, plan: Plan) -> None:
 def _warn(book: Gradebook) -> None:
     losses, records = [], book.in_order()
     for record in records:
-        for other in (x for x in book.attempts_at(record.row) if x.confirmable and x is not record):
-            print(
-                f"{record.who}: {describe(other)} does not count: {printable(other.review_reason)}."
-            )
-        if record.review_reason:
+        for line in set_aside(book, record):
+            print(f"{record.who}: {line}.")
+        if record.needs_review:
             print(f"Needs review: {record.who}: {record.review_reason!r}")
         elif record.regrade_loss:
             losses.append(f"  {record.who}: {printable(record.regrade_loss)}")
         elif slow := ", ".join(x.label for x in record.results if x.timed_out):
-            print(f"Ran out of time twice, and is run again next time: {record.who}: {slow}")
-    if any(x.confirmable for record in records for x in book.attempts_at(record.row)):
+            print(f"Ran out of time, and is run again next time: {record.who}: {slow}")
+    if any(x.confirmable and x.needs_review for y in records for x in book.attempts_at(y.row)):
         print("Read each in hand-ins/. Grade a mended copy, or let its scores stand with:")
         print(f"  lecture attempts {book.root} --assignment NAME --student ID --confirm")
     if losses:

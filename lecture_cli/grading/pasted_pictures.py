@@ -7,7 +7,8 @@ from PIL import Image, ImageOps
 
 from lecture_cli.files import digest, write_file
 from lecture_cli.grading.cells import pictures
-from lecture_cli.grading.gradebook import Gradebook, Record
+from lecture_cli.grading.gradebook import Gradebook
+from lecture_cli.grading.records import Record
 
 FOLDER = "pictures"
 LONGEST_SIDE = 1400  # pixels: enough to read a photograph of a page of handwriting
@@ -18,6 +19,7 @@ class Pasted:
     def __init__(self, book: Gradebook) -> None:
         self.book = book
         self.used: set[str] = set()
+        self._read: tuple[Record | None, dict[str, bytes]] = None, {}  # of the last notebook
 
     def address(self, record: Record, name: str) -> str | None:
         """Return the picture's path within the gradebook, or None if it cannot be shown."""
@@ -25,9 +27,8 @@ class Pasted:
         address = f"{FOLDER}/{digest(key)[:16]}.webp"
         if not (self.book.root / address).exists():
             try:
-                copy = self.book.path("hand-ins", record, ".ipynb")
-                small = _shrunk(pictures(self.book.content(record) or copy.read_bytes())[name])
-            except (OSError, ValueError, LookupError, SyntaxError, Image.DecompressionBombError):
+                small = _shrunk(self._pictures(record)[name])
+            except Exception:  # a decoder may fail in any way on a student's file
                 return None
             write_file(self.book.root / address, small)
         self.used.add(address)
@@ -44,6 +45,12 @@ class Pasted:
         for path in self.book.root.glob(f"{FOLDER}/*.webp"):
             if f"{FOLDER}/{path.name}" not in self.used:
                 path.unlink()
+
+    def _pictures(self, record: Record) -> dict[str, bytes]:
+        if self._read[0] is not record:
+            copy = self.book.path("hand-ins", record, ".ipynb")
+            self._read = record, pictures(self.book.content(record) or copy.read_bytes())
+        return self._read[1]
 
 
 def _shrunk(content: bytes) -> bytes:

@@ -7,12 +7,14 @@ from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 
+from lecture_cli.course import read_course
 from lecture_cli.files import digest
 from lecture_cli.grading.downloads import Download, File
 from lecture_cli.grading.find_hand_ins import UNKNOWN, HandIn, beside, examine, find_hand_ins
-from lecture_cli.grading.gradebook import Gradebook, Record, Result, Row
+from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.lms_names import Name, Student
 from lecture_cli.grading.owners import count_people
+from lecture_cli.grading.records import Record, Result, Row
 from lecture_cli.grading.running import Limits
 from lecture_cli.grading.student_ids import StudentIds
 from lecture_cli.masters import HEADING, Master
@@ -174,7 +176,7 @@ class Plan:
         record.hand_in_digest, record.settings_digest = hand_in_digest, self.settings
         record.blank = hand_in.blank
         if master := self.masters.get(hand_in.assignment):
-            record.master_digest = master.digest
+            record.master_digest, record.last_counts = master.digest, master.last_attempt_counts
             record.results = _unscored(hand_in, master)
         return record
 
@@ -207,7 +209,7 @@ def _carry_over(known: Record, record: Record) -> None:
     record.attempt, record.chosen = known.attempt, known.chosen
     record.replaces, record.replaced_digests = known.replaces, known.replaced_digests
     record.source_digest, record.confirmed = known.source_digest, known.confirmed
-    record.files = known.files | record.files
+    record.files, record.superseded = known.files | record.files, known.superseded
     is_collected = record.system not in ("", "folder") and not record.misplaced
     if not is_collected or record.late is None:
         record.late = known.late
@@ -228,4 +230,5 @@ def _settings_digest(limits: Limits) -> str:
     """Stand for all that a score depends on, besides the hand-in and its master."""
     packages = [Path(__file__).parents[2] / name for name in PACKAGES]
     code = [path.read_bytes() for package in packages for path in sorted(package.rglob("*.py"))]
-    return digest(b"".join([repr(limits).encode(), *code]))
+    tables = [f"{name} {digest(x.read_bytes())}" for name, x in read_course().tables().items()]
+    return digest(b"".join([repr((limits, tables)).encode(), *code]))

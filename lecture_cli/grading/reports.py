@@ -12,11 +12,13 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup, escape
 
 from lecture_cli.files import write_csv, write_file
-from lecture_cli.grading.gradebook import Gradebook, Record, Result
+from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.pasted_pictures import Pasted
+from lecture_cli.grading.penalties import percent
+from lecture_cli.grading.records import Record, Result, add_up
 from lecture_cli.grading.similarity import alike
 from lecture_cli.grading.typesetting import typeset
-from lecture_cli.grading.written_marks import Sheet
+from lecture_cli.grading.written_marks import Answer, Sheet
 from lecture_utils.checks import BLANK, RIGHT, WRONG
 
 GRADES = ["student", "assignment", "score", "max_score", "status", "note"]
@@ -27,8 +29,6 @@ PAGES = Environment(loader=PackageLoader("lecture_cli.grading"), autoescape=True
 PAGES.filters["number"] = "{:g}".format
 PAGES.filters["typeset"] = typeset
 PAGES.filters["hint"] = lambda text: Markup(CODE.sub(r"<code>\1</code>", str(escape(text))))
-
-Answers = list[tuple[Record, Result]]
 
 
 def write_reports(book: Gradebook, sheet: Sheet) -> str:
@@ -45,19 +45,19 @@ def write_reports(book: Gradebook, sheet: Sheet) -> str:
     pasted = Pasted(book)
     for record in records:
         write_file(book.path("feedback", record, ".html"), feedback_page(book, record, sheet))
-    written = _written_answers(records)
-    page = _render("marking.html", written=written, sheet=sheet, pasted=pasted, partial=partial)
-    write_file(book.root / "marking.html", page)
+    written = _by_written_question(sheet.answers())
+    values = {"written": written, "book": book, "sheet": sheet, "pasted": pasted}
+    write_file(book.root / "marking.html", _render("marking.html", **values, partial=partial))
     pasted.remove_unused()
 
     statuses = Counter(record.status for record in records)
     tally = ", ".join(
         f"{status}: {statuses[status]}" for status in ("graded", "repaired", "needs review")
     )
-    unmarked = sum(x.written and bool(x.answer) and score is None for _, x, score in scores)
+    unmarked = sum(bool(x.answer) and sheet.mark(r, x) is None for r, x in sheet.wanted.values())
     tally = f"Hand-ins {tally}. Written answers to mark: {unmarked}."
     questions = _by_question(scores)
-    review = [record for record in records if record.review_reason]
+    review = [record for record in records if record.needs_review]
     write_file(book.root / "summary.png", _plot(questions))
     same = alike(records)
     page = _render("summary.html", tally=tally, review=review, questions=questions, alike=same)
@@ -72,27 +72,23 @@ def feedback_page(book: Gradebook, record: Record, sheet: Sheet, total: str = ""
     return _render("feedback.html", **values, advice=advice, locate=locate)
 
 
-def _written_answers(records: list[Record]) -> list[Answers]:
+def _by_written_question(answers: list[Answer]) -> list[list[Answer]]:
     """Group the answers to each written question, with the latest assignment first."""
     groups = defaultdict(list)
-    for record in sorted(records, key=lambda x: x.assignment, reverse=True):
-        for result in record.results:
-            if result.written:
-                groups[record.assignment, result.label].append((record, result))
+    for record, result in sorted(answers, key=lambda x: x[0].assignment, reverse=True):
+        groups[record.assignment, result.label].append((record, result))
     return list(groups.values())
 
 
 def grade_of(record: Record, sheet: Sheet) -> dict[str, Any]:
-    written = [result for result in record.results if result.written]
-    marks = [sheet.mark(record, result) for result in written]
-    notes = record.notes + [
-        f"answer {result.label} changed after it was marked"
-        for result in written
-        if sheet.text(record, result, "recheck")
-    ]
+    marks = [sheet.mark(record, result) for result in record.results if result.written]
+    notes = record.notes
+    if record.is_late and record.penalty:
+        notes.append(f"late, so an export takes {percent(record.penalty)} off the total")
     grade = {"student": record.student, "assignment": record.assignment, "score": record.score}
     grade |= {"status": record.status, "note": "; ".join(notes)}
-    grade["late"] = {True: "yes", False: "no", None: ""}[record.late]
+    late = "excused" if record.excused else "yes"
+    grade["late"] = {True: late, False: "no", None: ""}[record.late]
     if not record.results:  # nothing showed which assignment it is
         return grade
     return grade | {
@@ -100,17 +96,19 @@ def grade_of(record: Record, sheet: Sheet) -> dict[str, Any]:
         "written_score": _total(marks),
         "written_max_score": record.points(written=True),
         "total": _total([record.score, *marks]),
-        "max_total": sum(result.points for result in record.results),
+        "max_total": record.max_total,
     }
 
 
 def _total(scores: list[float | None]) -> float | None:
     """A total with a part missing is left blank, so that it cannot pass for a final one."""
-    return None if None in scores else sum(score or 0 for score in scores)
+    return None if None in scores else add_up(score or 0 for score in scores)
 
 
 def advice(result: Result) -> str:
     """Explain a score from the visible check alone: a hidden test's error would show the test."""
+    if result.adjusted is not None:
+        return f"Your instructor set this mark: {result.why}"
     if result.remark or not result.points:  # an optional question's score shows nothing
         return result.remark or result.verdict
     if result.score == result.points:
@@ -127,17 +125,22 @@ def advice(result: Result) -> str:
 def _by_question(scores: list[tuple[Record, Result, float | None]]) -> list[dict[str, Any]]:
     """Sum up each question, with the latest assignment first and its worst question first."""
     # Until marking begins, the only scores of a written question are the zeros of the blanks.
-    unmarked = {x.label for _, x, score in scores if x.written and x.answer and score is None}
-    unmarked -= {x.label for _, x, score in scores if x.answer and score is not None}
+    answered = [((r.assignment, x.label), s) for r, x, s in scores if x.written and x.answer]
+    unmarked = {key for key, _ in answered} - {key for key, s in answered if s is not None}
     groups = defaultdict(list)
     for record, result, score in scores:
-        if score is not None and result.points and result.label not in unmarked:
+        if (
+            score is not None
+            and result.points
+            and (record.assignment, result.label) not in unmarked
+        ):
             groups[record.assignment, tuple(map(int, result.label.split(".")))].append(
                 (result, score)
             )
     rows = []
     for (assignment, _), group in sorted(groups.items()):
-        hints = Counter(advice(x) for x, s in group if s < x.points and not (x.written or x.remark))
+        lost = [x for x, s in group if s < x.points and x.adjusted is None]
+        hints = Counter(advice(x) for x in lost if not (x.written or x.remark))
         first = group[0][0]
         rows.append(
             {

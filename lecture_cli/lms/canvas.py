@@ -4,11 +4,20 @@ import re
 from pathlib import Path
 
 from lecture_cli.files import as_text, zipped
-from lecture_cli.grading.gradebook import Gradebook, Record
+from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.lms_names import NOTEBOOK
+from lecture_cli.grading.records import Record
 from lecture_cli.grading.written_marks import Sheet
 from lecture_cli.lms.feedback_notebook import feedback_notebook
-from lecture_cli.lms.rosters import CHANGED, NoMatch, Person, Roster, Table, points_in
+from lecture_cli.lms.rosters import (
+    CHANGED,
+    NoMatch,
+    Person,
+    Roster,
+    Table,
+    points_in,
+    refuse_repeats,
+)
 
 ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)", re.S)
 NEVER_READ = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
@@ -34,6 +43,7 @@ class Canvas(Roster):
     def __init__(self, path: Path, table: Table, assignment: str, column: str | None) -> None:
         header = [title.strip() for title in table[0]]
         self.title = _column(path, header, assignment, column)
+        refuse_repeats(path, header, ["ID", self.title])
         rows = [dict(zip(header, map(str.strip, cells))) for cells in table[1:]]
         worth = [row for row in rows if any(POINTS in cell for cell in row.values())]
         self.points = points_in(path, worth[0].get(self.title, "") if worth else "")

@@ -7,19 +7,24 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from lecture_cli.files import write_file, zipped
-from lecture_cli.grading.attempts import describe, oldest_first, printable
+from lecture_cli.files import keep_out_of_git, zipped
+from lecture_cli.grading.attempts import describe, oldest_first, printable, set_aside
 from lecture_cli.grading.find_hand_ins import UNKNOWN
-from lecture_cli.grading.gradebook import Gradebook, Record, opened, require_gradebook
+from lecture_cli.grading.gradebook import Gradebook, opened, require_gradebook
+from lecture_cli.grading.penalties import percent
 from lecture_cli.grading.planning import MISPLACED
+from lecture_cli.grading.records import Record
 from lecture_cli.grading.refresh import read_marks, refresh
 from lecture_cli.grading.reports import grade_of
 from lecture_cli.grading.written_marks import Sheet
 from lecture_cli.lms.canvas import Canvas, is_canvas
 from lecture_cli.lms.matches import Matches
 from lecture_cli.lms.moodle import Moodle, is_moodle
-from lecture_cli.lms.rosters import NoMatch, Person, Roster, number, read_table
+from lecture_cli.lms.rosters import NoMatch, Person, Roster, name_headings, number, read_table
+from lecture_cli.output_folder import refuse_others, replace_files
 
+GRADES, FEEDBACK, MANIFEST = "grades.csv", "feedback.zip", ".export.json"
+TITLE_ROWS = 5  # that someone may have typed above the headings
 NOTHING = "Handed in nothing"
 STRANGERS = "Not on the roster"
 NO_TOTAL = "No total yet"
@@ -38,60 +43,69 @@ def export(
     roster_file: Path,
     out: Path,
     column: str | None = None,
-    late_penalty: float = 0,
+    late_penalty: float | None = None,
     matches: Sequence[str] = (),
 ) -> None:
     require_gradebook(gradebook)
     if out.resolve().is_relative_to(gradebook.resolve()) or (out / "gradebook.json").exists():
         raise ValueError(f"{out} is in a gradebook, which has its own grades.csv. Change --out.")
-    if roster_file.resolve() == (out / "grades.csv").resolve():
+    if roster_file.resolve() == (out / GRADES).resolve():
         raise ValueError(f"That would overwrite {roster_file}. Change --out.")
+    refuse_others(out / MANIFEST, {GRADES: "", FEEDBACK: ""})
     with opened(gradebook) as book:
         names = sorted({name for _, name in book.records} - {UNKNOWN})
         if assignment not in names:
             raise ValueError(f"{gradebook} has no {assignment!r}. It has {', '.join(names)}.")
         roster = read_roster(roster_file, assignment, column)
-        if late_penalty and isinstance(roster, Moodle) and not roster.shows_lateness:
+        if late_penalty is not None:
+            book.penalties.given[assignment] = late_penalty
+            book.apply_rulings()
+        penalty = book.penalties.of(assignment)
+        if penalty and isinstance(roster, Moodle) and not roster.shows_lateness:
             raise ValueError(
-                "--late-penalty needs the Status column of a worksheet in English, which "
-                f"{roster_file} lacks. Download it with your language set to English."
+                f"A late penalty needs the Status column of a worksheet in English, which "
+                f"{roster_file} lacks. Download it with your language set to English, or give "
+                "--late-penalty 0."
             )
         read_marks(book)
         known = Matches(book, assignment, roster, list(matches))
-        batch = _Batch(book, assignment, known, late_penalty)
+        batch = _Batch(book, assignment, known)
+        # Canvas takes feedback on anonymous hand-ins, though not their grades.
+        if not (batch.owners or any(map(batch.is_anonymous, batch.records))):
+            raise ValueError(
+                f"No hand-in of {assignment} is from anyone in {roster_file}, so nothing was "
+                f"exported. The first is {batch.lists[STRANGERS][0]}. {SAY_WHO}"
+            )
         sheet, _ = refresh(book)  # the marks typed since the last run count too
         batch.fill(sheet)
-    if len(batch.lists[STRANGERS]) >= len(batch.records) and not (batch.owners or batch.feedback):
-        raise ValueError(
-            f"No hand-in of {assignment} is from anyone in {roster_file}, so nothing was "
-            f"exported. The first is {batch.lists[STRANGERS][0]}. {SAY_WHO}"
-        )
     text = io.StringIO()
     csv.writer(text).writerows(roster.table(batch.grades, batch.points))
-    write_file(out / "grades.csv", text.getvalue().encode())
-    write_file(out / "feedback.zip", zipped(batch.feedback))
+    keep_out_of_git(out, [GRADES, FEEDBACK, MANIFEST])
+    files = {GRADES: text.getvalue().encode(), FEEDBACK: zipped(batch.feedback)}
+    replace_files(out / MANIFEST, files)
     batch.report(out)
 
 
 def read_roster(path: Path, assignment: str, column: str | None) -> Roster:
     table = read_table(path)
-    if is_canvas(table):
-        return Canvas(path, table, assignment, column)
-    if is_moodle(table):
-        return Moodle(path, table, column)
+    for start in range(min(len(table), TITLE_ROWS + 1)):
+        if is_canvas(table[start:]):
+            return Canvas(path, table[start:], assignment, column)
+        if is_moodle(table[start:]):
+            return Moodle(path, table[start:], column)
+    headings = max(table[: TITLE_ROWS + 1], key=lambda row: sum(map(bool, row)))
     raise ValueError(
-        f"{path} is neither Canvas's gradebook export, which starts Student, ID, nor Moodle's "
-        f"grading worksheet, which starts Identifier. It starts {table[0][0][:40]!r}."
+        f"{path} is neither Canvas's gradebook export, which has the headings 'Student' and 'ID', "
+        f"nor Moodle's grading worksheet, which has 'Identifier'. {name_headings(headings)}"
     )
 
 
 class _Batch:
     """One assignment's hand-ins, set against the roster."""
 
-    def __init__(self, book: Gradebook, assignment: str, matches: Matches, penalty: float) -> None:
-        self.book, self.roster, self.penalty = book, matches.roster, penalty
-        self.records = [x for x in book.in_order() if x.assignment == assignment]
-        self.points = max(sum(x.points for x in record.results) for record in self.records)
+    def __init__(self, book: Gradebook, assignment: str, matches: Matches) -> None:
+        self.book, self.assignment, self.roster = book, assignment, matches.roster
+        self.penalty = book.penalties.of(assignment)
         self.lists: dict[str, list[str]] = {title: [] for title in LISTS}
         self.grades: dict[Person, str] = {}
         self.feedback: dict[str, bytes] = {}
@@ -108,27 +122,34 @@ class _Batch:
             self._record_lateness(record, people[0].late)
         self._list_the_absent(assignment)
 
+    @property
+    def records(self) -> list[Record]:
+        return self.book.select(None, self.assignment)
+
+    @property
+    def points(self) -> float:
+        return max(record.max_total for record in self.records)
+
+    def is_anonymous(self, record: Record) -> bool:
+        return record.account.startswith("anon_") and isinstance(self.roster, Canvas)
+
     def fill(self, sheet: Sheet) -> None:
-        versions = Counter(
-            x.master_digest for x in self.records if not (x.regrade_loss or x.review_reason)
-        )
+        current = [x for x in self.records if not (x.regrade_loss or x.needs_review)]
+        versions = Counter(x.master_digest for x in current)
         for record in self.records:
             people, who = self.owners.get(record.student, []), repr(record.student)
-            if self._points(record, sheet) is None:
-                reason = record.review_reason and f"needs review: {record.review_reason}"
+            if (points := self._points(record, sheet)) is None:
+                reason = f"needs review: {record.review_reason}" * record.needs_review
                 self._list(NO_TOTAL, who, reason or "a written answer is not marked")
             elif record.misplaced and record.blank:
                 self._list(LEFT, who, f"it is blank, and {record.misplaced}")
             elif not record.regrade_loss and versions[record.master_digest] * 2 <= versions.total():
                 self._list(LEFT, who, "the class was graded with different masters. Grade it again")
             else:
-                best = self._best_after_penalty(record, sheet)
-                points = self._points(best, sheet) or 0
-                if sent := [person for person in people if self._send(person, points)]:
-                    self._list_doubts(best, sheet, points)
-                # Canvas takes feedback on anonymous hand-ins, though not their grades.
-                if sent or (not people and record.account.startswith("anon_")):
-                    self._add_feedback(best, sheet, sent, points)
+                if sent := [person for person in people if self._send(person, record, points)]:
+                    self._list_doubts(record, points)
+                if sent or (not people and self.is_anonymous(record)):
+                    self._add_feedback(record, sheet, sent, points)
 
     def report(self, out: Path) -> None:
         for title, entries in self.lists.items():
@@ -137,11 +158,13 @@ class _Batch:
             if entries and title == STRANGERS:
                 print(SAY_WHO)
         roster, system = self.roster, self.roster.system
+        if penalty := self.book.penalties.explain(self.assignment):
+            print(penalty)
         if roster.points and roster.points != self.points:
             print(f"Totals out of {self.points:g} were scaled to {system}'s {roster.points:g}.")
-        print(f"Grades in {out / 'grades.csv'}, under {roster.title!r}: {len(self.grades)}.")
+        print(f"Grades in {out / GRADES}, under {roster.title!r}: {len(self.grades)}.")
         print(f"Everyone else's grade in {system} stays as it is.")
-        print(f"Feedback files in {out / 'feedback.zip'}: {len(self.feedback)}.")
+        print(f"Feedback files in {out / FEEDBACK}: {len(self.feedback)}.")
         if self.grades or self.feedback:
             print(roster.how_to_upload)
 
@@ -151,28 +174,17 @@ class _Batch:
             return None
         if self.roster.points and grade["max_total"]:
             total *= self.roster.points / grade["max_total"]
-        return round(total * (1 - self.penalty if record.late else 1), 2)
-
-    def _best_after_penalty(self, record: Record, sheet: Sheet) -> Record:
-        best, who = record, repr(record.student)
-        is_open = self.penalty and record.late and not record.chosen
-        for other in self.book.attempts_at(record.row) if is_open else []:
-            points = self._points(other, sheet)
-            if other.late or other.blank or other.review_reason or other.misplaced:
-                continue
-            if other.late is None or points is None:
-                was = "may have been on time" if other.late is None else "has a mark missing"
-                self._list(CHECK, who, f"{describe(other)} {was}. See `lecture attempts`")
-            elif points > (self._points(best, sheet) or 0):
-                best = other
-        if best is not record:
-            self._list(LATE, who, f"sent {describe(best)}, which was on time, and is worth more")
-        return best
+        return round(total * (1 - self.penalty if record.is_late else 1), 2)
 
     def _record_lateness(self, record: Record, late: bool | None) -> None:
         """Moodle's download does not show lateness. Its worksheet does, for the last upload."""
         attempts = [x for x in oldest_first(self.book.attempts_at(record.row)) if not x.misplaced]
         last = max((i for i, x in enumerate(attempts) if x.system != "folder"), default=0)
+        if late and attempts and attempts[last].late is False:
+            # Work that came on time is not made late by another upload.
+            reason = "Moodle now shows a late upload. Download and grade the hand-ins again"
+            self._list(CHECK, repr(record.student), reason)
+            return
         for attempt in attempts[last:] if late is not None else []:
             attempt.late = late
             self.book.keep(attempt)
@@ -195,11 +207,12 @@ class _Batch:
             else:
                 self._list(NOTHING, str(person), person.barred)
 
-    def _send(self, person: Person, points: float) -> bool:
+    def _send(self, person: Person, record: Record, points: float) -> bool:
         present = number(person.grade)
+        is_meant = points or any(x.adjusted is not None for x in record.results)
         if len(rows := self.claims[person]) > 1:
             reason = f"has the rows {' and '.join(map(repr, rows))}. Withdraw all but one"
-        elif person.grade and present != 0 and not (points or person.barred):
+        elif person.grade and present != 0 and not (is_meant or person.barred):
             shown = person.grade if present is None else f"{present:g}"
             reason = f"a total of 0 does not replace their grade of {shown}"
         else:
@@ -214,18 +227,24 @@ class _Batch:
         self.grades[person] = f"{points:g}"
         return True
 
-    def _list_doubts(self, record: Record, sheet: Sheet, points: float) -> None:
-        who, attempts = repr(record.student), self.book.attempts_at(record.row)
+    def _list_doubts(self, record: Record, points: float) -> None:
+        who = repr(record.student)
         if record.late:
-            self._list(LATE, who, f"{points:g} after the penalty" if self.penalty else "no penalty")
-        for other in (x for x in attempts if x.confirmable):
-            self._list(CHECK, who, f"{describe(other)} does not count: {other.review_reason}")
+            cost = f"{points:g} after the penalty" if self.penalty else "no penalty"
+            self._list(LATE, who, f"excused: {record.excused}" if record.excused else cost)
+        for line in set_aside(self.book, record):
+            self._list(CHECK, who, line)
+        is_open = self.penalty and record.is_late and not (record.chosen or record.last_counts)
+        for other in self.book.attempts_at(record.row) if is_open else []:
+            if other.late is None and not (other.blank or other.needs_review or other.misplaced):
+                self._list(
+                    CHECK, who, f"{describe(other)} may have been on time. See `lecture attempts`"
+                )
         slow = ", ".join(x.label for x in record.results if x.timed_out)
-        is_changed = any(x.written and sheet.text(record, x, "recheck") for x in record.results)
+        may_be_late = record.late is None and not record.excused
         for warning, applies in {
             f"{slow} ran out of time": slow,
-            "it may be late, but has no penalty": self.penalty and record.late is None,
-            "a written answer changed after you marked it": is_changed,
+            "it may be late, but has no penalty": self.penalty and may_be_late,
             "the notebook is blank, as if it was never saved": record.blank,
             "it has its earlier score, as grading again would lower it": record.regrade_loss,
             record.misplaced: record.misplaced,
@@ -240,8 +259,8 @@ class _Batch:
         total = f"{points:g} out of {self.roster.points or grade['max_total']:g}"
         if total != (own := f"{grade['total']:g} out of {grade['max_total']:g}"):
             total += f". The questions below add up to {own}"
-        if record.late and self.penalty:
-            total += f". It was late, which costs {self.penalty * 100:g}%"
+        if record.is_late and self.penalty:
+            total += f". It was late, which costs {percent(self.penalty)}"
         try:
             name, content = self.roster.feedback(self.book, record, sheet, people, total)
         except NoMatch as reason:

@@ -6,11 +6,15 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from lecture_cli.grading.gradebook import Gradebook, Record, Result
+from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.pasted_pictures import Pasted
+from lecture_cli.grading.records import Record, Result
 from lecture_cli.grading.reports import advice
-from lecture_cli.grading.typesetting import ATTACHMENT
+from lecture_cli.grading.typesetting import ATTACHMENT, LONGEST_TEXT
 from lecture_cli.grading.written_marks import Sheet
+
+# Mathematics or code, or else stars within a word or formula, as in 4*5.
+STARS = re.compile(r"(\$\$[^$]+\$\$|\$[^$\n]+\$|`[^`]+`)|(?<=[\w)\]])\*+(?=[\w(\[-])")
 
 
 def feedback_notebook(book: Gradebook, record: Record, sheet: Sheet, total: str) -> bytes:
@@ -39,9 +43,11 @@ def feedback_notebook(book: Gradebook, record: Record, sheet: Sheet, total: str)
 
 
 def _written(book: Gradebook, record: Record, result: Result) -> NotebookNode:
-    cell = new_markdown_cell(_inert(result.answer))
-    for name in ATTACHMENT.findall(result.answer):
-        if address := Pasted(book).embedded(record, name):
+    if len(result.answer) > LONGEST_TEXT:
+        return new_markdown_cell(_fenced(result.answer))
+    cell, pasted = new_markdown_cell(_inert(result.answer)), Pasted(book)
+    for name in dict.fromkeys(ATTACHMENT.findall(result.answer)):
+        if address := pasted.embedded(record, name):
             kind, _, picture = address.removeprefix("data:").partition(";base64,")
             cell.setdefault("attachments", {})[name] = {kind: picture}
     return cell
@@ -57,8 +63,9 @@ def _remarks(record: Record, result: Result, sheet: Sheet) -> str:
 
 
 def _inert(markdown: str) -> str:
-    """Leave the mathematics to be typeset, but break each HTML tag and link with a space."""
-    return re.sub(r"<(?=[A-Za-z/!?])|\](?=\((?!attachment:))", r"\g<0> ", markdown)
+    """Leave the mathematics to be typeset, but keep each HTML tag, link and product as text."""
+    markdown = STARS.sub(lambda x: x[1] or x[0].replace("*", r"\*"), markdown)
+    return re.sub(r"<(?=[A-Za-z/!?])|\](?=:|\((?!attachment:))", r"\g<0> ", markdown)
 
 
 def _literal(text: str) -> str:

@@ -8,7 +8,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
-from lecture_cli.grading.gradebook import Gradebook, Record
+from lecture_cli.grading.gradebook import Gradebook
+from lecture_cli.grading.records import Record
 from lecture_cli.grading.written_marks import Sheet
 
 Table = list[list[str]]
@@ -74,18 +75,22 @@ class Roster(ABC):
 
 
 def read_table(path: Path) -> Table:
-    """Read a CSV file's rows, less the empty ones, each as wide as the first."""
+    """Read a CSV file's rows, less the empty ones, all of one width."""
+    import clevercsv  # here, as most commands that load this module read no roster
+
+    from lecture_utils.own_data.decoding import decode
+
     content = path.read_bytes()
     advice = 'Give the file as it was downloaded, or save it as "CSV UTF-8".'
     if content.startswith(b"PK"):
         raise ValueError(f"{path} is a workbook or a zip, not a CSV file. {advice}")
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not in UTF-8. {advice}") from None
-    text = re.sub(r"\Asep=.", "", text).lstrip("\r\n")  # a hint to Excel
+        text = re.sub(r"\Asep=.", "", decode(content)).lstrip("\r\n")  # a hint to Excel
+    except ValueError:
+        raise ValueError(f"{path} is not a text file. {advice}") from None
     # Where the decimal mark is a comma, cells are parted by semicolons.
-    delimiter = min(",;\t", key=(text + ",;\t").index)
+    dialect = clevercsv.Detector().detect(text[:20_000], delimiters=[",", ";", "\t"])
+    delimiter = (dialect and dialect.delimiter) or ","
     try:
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
     except csv.Error as error:
@@ -93,8 +98,20 @@ def read_table(path: Path) -> Table:
     rows = [row for row in rows if any(cell.strip() for cell in row)]
     if not rows:
         raise ValueError(f"{path} is empty.")
-    width = max(i for i, title in enumerate(rows[0], start=1) if title.strip())
+    width = max(i for row in rows for i, cell in enumerate(row, start=1) if cell.strip())
     return [(row + [""] * width)[:width] for row in rows]
+
+
+def name_headings(headings: list[str]) -> str:
+    named = [repr(x.strip()[:60]) for x in headings if x.strip()]
+    more = f" and {len(named) - 20} more" * (len(named) > 20)
+    return f"Its headings are {', '.join(named[:20])}{more}. Give the file as it was downloaded."
+
+
+def refuse_repeats(path: Path, header: list[str], needed: list[str]) -> None:
+    for title in needed:
+        if header.count(title) > 1:
+            raise ValueError(f"{path} has more than one column {title!r}. Delete the extra one.")
 
 
 def number(text: str) -> float | None:

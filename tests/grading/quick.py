@@ -82,6 +82,9 @@ class Term:
     def attempts(self, *options, code=0):
         return self.command("attempts", self.book, *options, code=code)
 
+    def adjust(self, *options, code=0):
+        return self.command("adjust", self.book, *options, code=code)
+
     def edit_master(self, old, new):
         path = self.masters / f"{ONE}.ipynb"
         text = path.read_text(encoding="utf-8")
@@ -93,6 +96,18 @@ class Term:
         rows = {x[0].value: x for x in workbook.active.rows if x[1].value == assignment}
         for student, mark in marks.items():
             rows[student][4].value, rows[student][6].value = mark, comment
+        workbook.save(self.book / "written.xlsx")
+
+    def sheet(self):
+        header, *rows = openpyxl.load_workbook(self.book / "written.xlsx").active.values
+        return [dict(zip(header, row)) for row in rows]
+
+    def mark_answers(self, marks):
+        """Mark each unmarked row by its answer's text."""
+        workbook = openpyxl.load_workbook(self.book / "written.xlsx")
+        for row in workbook.active.rows:
+            if row[4].value is None and row[3].value in marks:
+                row[4].value = marks[row[3].value]
         workbook.save(self.book / "written.xlsx")
 
     def column(self, name="total", assignment=ONE):

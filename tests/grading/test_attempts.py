@@ -1,18 +1,22 @@
 """Nothing lowers or drops a mark unless the instructor asks. The terminal says what was kept."""
 
 import itertools
+import json
+import random
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import openpyxl
 import pytest
 
 from lecture_cli.grading import grade as grading
 from lecture_cli.grading.gradebook import Gradebook, Record, opened
-from lecture_cli.grading.running import NeedsReview
+from lecture_cli.grading.running import Limits, NeedsReview
+from lecture_cli.masters import load_masters
 from tests.grading.quick import ONE, TWO, notebook
-from tests.grading.test_grade import MASTERS, snapshot
+from tests.grading.test_grade import MASTERS, PROSE, snapshot
 
 FILE = f"{ONE}.ipynb"
 GOOD, BLANK, WORSE = notebook(), notebook(work=False), notebook(right=False, prose="Other words.")
@@ -36,8 +40,8 @@ def marked(term):
         (FILE, "", "cut off"),
         (FILE, GOOD.replace("x + x", "os._exit(0)"), "Python crashed"),
         (FILE, '{"cells": []}', "none of the questions"),
-        (FILE, WORSE, "it scores 2, not 3"),
-        (FILE, notebook(prose=""), "no written answer to 9.3"),
+        (FILE, WORSE, "its total is lower, at most 5"),
+        (FILE, notebook(prose=""), "its total is lower, at 3"),
     ],
     ids=["blank", "cut off", "empty", "crash", "chapter", "lower", "no prose"],
 )
@@ -70,8 +74,74 @@ def test_last_weeks_notebook_uploaded_this_week(term, first, second, student, mi
     assert f"'{student}' handed in {ONE}, and not {TWO}" in said
     for _ in "now", "after grading week 1 again":
         assert term.column() == {student: "6"}
-        assert "changed" not in term.column("note")[student]
         term.grade("1.zip")
+
+
+@pytest.mark.parametrize(("mark", "counts"), [(3, "New words."), (1, PROSE)])
+def test_a_changed_answer_has_no_total_until_it_has_a_mark_of_its_own(marked, mark, counts):
+    for _ in range(2):
+        assert "to mark: 1" in marked.grade("second", {f"a/{FILE}": notebook(prose="New words.")})
+        assert marked.column() == marked.column("written_score") == {"a": ""}
+    old, new = marked.sheet()
+    assert (old["mark"], new["answer"], new["mark"], new["comment"]) == (
+        3,
+        "New words.",
+        None,
+        None,
+    )
+    assert f"you gave 3 to: {PROSE}" in new["recheck"]
+    assert "Well put." not in (marked.book / f"feedback/a/{ONE}.html").read_text("utf-8")
+    marked.mark({"a": mark})
+    marked.grade("first")
+    assert marked.column() == {"a": "6"}
+    assert json.dumps(counts)[1:-1] in (marked.book / "hand-ins/a" / FILE).read_text()
+
+
+@pytest.mark.parametrize(("mark", "total"), [(3, "5"), (0.5, "3")])
+def test_an_attempt_that_loses_on_code_but_adds_an_answer_reaches_the_marker(term, mark, total):
+    term.grade("first", {f"a/{FILE}": notebook(prose="")})
+    assert term.column() == {"a": "3"}
+    term.grade("second", {f"a/{FILE}": WORSE})
+    assert term.column() == {"a": ""}
+    assert "Other words." in (term.book / "marking.html").read_text("utf-8")
+    term.mark_answers({"Other words.": mark})
+    term.grade("first")
+    assert term.column() == {"a": total}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_best_total_counts_whenever_the_marking_is_done(term, seed):
+    rng, marks, best = random.Random(seed), {"Poor.": 0.5, "Fair.": 2, "Good.": 3}, 0
+    for i in rng.sample(range(4), 4):
+        right, prose = rng.random() < 0.5, rng.choice(["", *marks])
+        term.grade(f"{i}.zip", {f"a_1001_5500{i}_{FILE}": notebook(right=right, prose=prose)})
+        best = max(best, 2 + right + marks.get(prose, 0))
+        assert term.column()["a_1001"] in ("", f"{best:g}")
+        if rng.random() < 0.4:
+            term.mark_answers(marks)
+    term.mark_answers(marks)
+    term.grade("0.zip")
+    assert term.column() == {"a_1001": f"{best:g}"}
+
+
+def test_an_answer_that_can_no_longer_count_needs_no_mark(term):
+    term.grade("in", {f"a/{FILE}": WORSE, "a/z.ipynb": GOOD})
+    term.mark_answers({PROSE: 3})
+    assert "to mark: 0" in term.grade("in")
+    assert term.column() == {"a": "6"}
+    assert [row["answer"] for row in term.sheet() if "needs no mark" in str(row)] == [
+        "Other words."
+    ]
+
+
+def test_a_master_can_have_the_last_attempt_with_work_count(term):
+    masters = {ONE: replace(load_masters(term.masters)[ONE], last_attempt_counts=True)}
+    uploads = [(GOOD, "3"), (WORSE, "2"), (BLANK, "2"), (GOOD[:-99], ""), (GOOD + "\n", "3")]
+    for i, (content, score) in enumerate(uploads):
+        term.download(f"{i}.zip", {f"a_1001_5500{i}_{FILE}": content})
+        grading.grade(term.root / f"{i}.zip", term.book, masters, Limits(60, 2048), 1)
+        term.attempts("--assignment", ONE, "--confirm")  # a command that reads no master
+        assert term.column("score") == {"a_1001": score}
 
 
 def test_a_pdf_displaces_nothing(term):
@@ -83,7 +153,8 @@ def test_a_pdf_displaces_nothing(term):
 def test_the_instructor_chooses_and_each_attempt_keeps_its_mark(marked):
     marked.grade("second", {f"a/{FILE}": WORSE})
     assert "attempt 1 (3 of 3), 09-small.ipynb, COUNTS\n  attempt 2 (2 of 3)" in marked.attempts()
-    assert "changed after you marked it" in marked.attempts(*A, "--use", "2")
+    assert "to mark: 1" in marked.attempts(*A, "--use", "2")
+    assert marked.column() == {"a": ""}
     marked.mark({"a": 1})
     assert "the instructor chose" in marked.grade("first")
     assert marked.column() == {"a": "3"}
@@ -91,7 +162,6 @@ def test_the_instructor_chooses_and_each_attempt_keeps_its_mark(marked):
     marked.attempts(*A, "--use", "1")
     assert marked.column() == {"a": "6"}
     assert "Well put." in (marked.book / f"feedback/a/{ONE}.html").read_text("utf-8")
-    assert "changed" not in marked.column("note")["a"]
 
 
 def test_the_last_attempt_can_count_for_a_whole_class(term):
@@ -119,12 +189,14 @@ def test_a_choice_that_cannot_be_made_is_refused(marked):
 
 def test_a_better_attempt_counts_and_the_first_stays_on_file(term):
     term.grade("first", {f"a/{FILE}": WORSE})
+    term.mark({"a": 0})
     assert "attempt 2 (3 of 3) now counts" in term.grade("second", {f"a/{FILE}": GOOD})
     assert (term.book / f"attempts/a/{ONE}/1.ipynb").read_text() == WORSE
 
 
 def test_downloads_may_be_graded_in_any_order(term):
     term.grade("2.zip", {f"a_1001_55009_{FILE}": notebook(prose="Second.")})
+    term.mark({"a_1001": 3})
     assert "it is older" in term.grade("1.zip", {f"a_1001_55001_{FILE}": notebook(prose="First.")})
     assert "Second." in (term.book / "hand-ins/a_1001" / FILE).read_text()
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
-from lecture_cli.grading.gradebook import Gradebook, Record, Result
+from lecture_cli.grading.gradebook import Gradebook
+from lecture_cli.grading.records import Record, Result
 from lecture_cli.grading.written_marks import Sheet
 
 RESULT = Result("9.3", "Why?", 3, written=True, answer="- thé first\n- the second\x1b\uffff")
@@ -61,7 +62,7 @@ def test_a_mark_in_a_row_that_matches_nobody_is_pointed_out(sheet):
         ({"E2": "=1+1"}, "Type a number"),
         ({"E2": datetime.date(2026, 2, 3)}, "2026-02-03"),  # what Excel makes of 2/3
         ({"E1": "grade"}, "column named 'mark'"),
-        ({"A3": "007", "B3": "09-small", "C3": "Q9.3"}, "Rows 2 and 3"),
+        ({"A3": "007", "B3": "09-small", "C3": "Q9.3", "J3": RESULT.version}, "Rows 2 and 3"),
     ],
 )
 def test_a_faulty_sheet_is_refused_with_the_cause(sheet, cells, cause):

@@ -12,7 +12,8 @@ from nbformat.v4 import new_markdown_cell
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from lecture_cli.grading.gradebook import Gradebook, Record, Result
+from lecture_cli.grading.gradebook import Gradebook
+from lecture_cli.grading.records import Record, Result
 from lecture_cli.grading.reports import write_reports
 from lecture_cli.grading.typesetting import typeset
 from lecture_cli.grading.written_marks import Sheet
@@ -108,6 +109,44 @@ def test_typesetting_loses_no_words(typed, formulas, words):
     assert words in page.text
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "4*5 is less than 6*7",
+        "x**2 + y**2 and (a+b)*(c+d)*e, or 2*.5*.5",
+        "4 *5 and K* is best",
+        "__init__ and _x or y_",
+        "&lt; and &amp;",
+        "> 0.5 means yes",
+        "# of errors\n===",
+        "| a |\n|---|\n| b | lost |",
+        "```my answer\n```",
+        "- " * 200 + "deep",
+        "*a " * 3000 + "b" + " a*" * 3000,
+    ],
+    ids=lambda typed: typed[:20],
+)
+def test_text_that_looks_like_markup_is_shown_as_typed(typed):
+    shown = BeautifulSoup(typeset(typed), "html.parser").text
+    assert shown.split() == typed.split() or (len(typed) > 9000 and shown.count("a") == 6000)
+
+
+def test_stress_and_lists_still_show():
+    page = BeautifulSoup(
+        typeset("**Bold:** and *this*.\n\n7. seven\n3. three\n\n- 3"), "html.parser"
+    )
+    assert (page.strong.text, page.em.text) == ("Bold:", "this")
+    assert [x["style"].split("'")[1] for x in page("li")] == ["7. ", "3. ", "- "]
+
+
+@pytest.mark.parametrize("command", ["operatorname", "mathrm", "text", "mathop", "textbf", "eqref"])
+@pytest.mark.parametrize("tag", ["<b>x</b>", r"\lt b\gt x\lt/b\gt", r"\lt", r"\lt!--x"])
+def test_markup_inside_mathematics_never_becomes_a_tag(command, tag):
+    shown = BeautifulSoup(typeset(f"$\\{command}{{{tag}}}$ after"), "html.parser").text
+    assert shown.count("<") + shown.count(r"\lt") == tag.count("<") + tag.count(r"\lt")
+    assert shown.split()[-1] == "after"
+
+
 def test_html_links_and_remote_pictures_stay_text(out):
     for answer in answers(out, "markup"):
         assert not answer(["script", "img", "a", "b"])
@@ -154,13 +193,14 @@ def test_identical_answers_are_pointed_out_to_the_instructor_alone(out):
     assert "twin-2" not in soup(out / "feedback" / "twin-1" / "09-small.html").text
 
 
-def test_the_marker_sees_the_question_and_is_sent_to_the_sheet(term):
+def test_the_marker_sees_the_question_and_the_earlier_answer_with_its_mark(term):
     term.grade("1", {"a/x.ipynb": json.dumps(solved())})
     term.mark({"a": 3})
     term.grade("2", {"a/x.ipynb": json.dumps(solved(prose="Other words."))})
     page = soup(term.book / "marking.html")
     assert page.select_one(".question").text.strip() == "When is the median better than the mean?"
-    assert "recheck in the sheet" in page.text and "this cell" not in page.text
+    old, new = (" ".join(x.text.split()) for x in page("article"))
+    assert "attempt 1: 3 / 3 Because" in old and "attempt 2: not marked / 3" in new
 
 
 def test_chapter_10_comes_before_9_and_question_2_before_10(tmp_path):

@@ -21,7 +21,7 @@ from tests.grading.quick import ONE, notebook
 from tests.grading.test_grade import grade, table
 
 RELEASED = Path(__file__).parent / "released"
-SECOND = RELEASED / "63d88aa"
+SECOND, THIRD = RELEASED / "63d88aa", RELEASED / "bceab94"
 COURSE = Path(__file__).parents[2] / "instructor"
 SCORES = ["student", "assignment", "score", "written_score", "total", "max_total"]
 
@@ -53,16 +53,16 @@ def scores(book):
 
 @pytest.fixture(scope="module")
 def hand_ins(tmp_path_factory):
-    masters = load_masters(released_questions(tmp_path_factory.mktemp("masters"), "0?", "10"))
+    masters = load_masters(released_questions(tmp_path_factory.mktemp("masters"), "0?", "1?"))
     found = []
-    for release in RELEASED, SECOND:
+    for release in RELEASED, SECOND, THIRD:
         (files,) = read_download(release / "hand-ins.zip").students.values()
         found += [(x, masters[x.assignment]) for (x,) in find_hand_ins(files, masters).values()]
     return found
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("index", range(7 + 10))
+@pytest.mark.parametrize("index", range(7 + 10 + 11))
 def test_a_released_exercise_still_earns_full_marks(hand_ins, index):
     hand_in, master = hand_ins[index]
     outcomes = run(hand_in.work, master, Limits(120, 2048), threading.Event())
@@ -82,7 +82,7 @@ def test_an_optional_question_added_since_changes_no_answer_and_is_no_repair(han
 
 
 def test_no_released_exercise_needs_a_repair_or_holds_a_secret(hand_ins):
-    assert [(x.repairs, x.leak) for x, _ in hand_ins] == [([], "")] * 17
+    assert [(x.repairs, x.leak) for x, _ in hand_ins] == [([], "")] * 28
 
 
 @pytest.mark.slow
@@ -131,6 +131,43 @@ def test_its_marks_outlast_a_master_in_which_every_cell_is_reworded(tmp_path):
     assert [row["note"] for row in table(book / "grades.csv")][:2] == ["", ""]
 
 
+@pytest.mark.parametrize("release", [RELEASED, SECOND, THIRD], ids=lambda path: path.name)
+def test_each_gradebook_opens_with_every_hand_in_mark_and_comment(term, release):
+    book = released_gradebook(term.root, release)
+    totals, rows = scores(book)[0], term.sheet()
+    hand_ins = {path.read_bytes() for path in book.rglob("*.ipynb")}
+    for _ in range(2):
+        term.attempts("--assignment", "01-knn", "--confirm")
+        stale = [x["student"] for x in rows if x["recheck"]]
+        assert stale == ["studentb_1002"] * (release == THIRD)
+        assert [x for x in scores(book)[0] if x[0] not in stale] == [
+            x for x in totals if x[0] not in stale
+        ]
+        marks = [{(x["student"], x["mark"], x["comment"]) for x in y} for y in (rows, term.sheet())]
+        assert marks[0] <= marks[1]
+        assert hand_ins == {path.read_bytes() for path in book.rglob("*.ipynb")}
+
+
+@pytest.mark.parametrize(("typed", "total"), [(1.5, ""), (2, "11")], ids=["left", "marked afresh"])
+def test_a_mark_that_bceab94_left_on_a_changed_answer_goes_back_to_its_own(term, typed, total):
+    released_gradebook(term.root, THIRD)
+    term.mark({"studentb_1002": typed}, "01-knn")
+    for _ in range(2):
+        term.attempts("--assignment", "01-knn", "--confirm")
+        assert term.column(assignment="01-knn")["studentb_1002"] == total
+    rows = {x["answer"]: x for x in term.sheet() if x["student"] == "studentb_1002"}
+    assert (rows["It depends."]["mark"], rows["It depends."]["comment"]) == (1.5, "Say on what.")
+    assert total or "you gave 1.5 to: It depends." in rows["Other words."]["recheck"]
+
+
+@pytest.mark.slow
+def test_the_gradebook_of_bceab94_outlasts_a_new_run(tmp_path):
+    book = released_gradebook(tmp_path, THIRD)
+    masters = released_questions(tmp_path / "masters", "01")
+    assert grade(THIRD / "late.zip", book, "--masters", str(masters), "--timeout", "120") == 0
+    assert [row["total"] for row in table(book / "grades.csv")] == ["12", "", "10", "11.5"]
+
+
 def test_its_marks_outlast_the_loss_of_the_sheet(term):
     before = scores(released_gradebook(term.root))
     (term.book / "written.xlsx").unlink()
@@ -153,10 +190,9 @@ def as_released(book, **changes):
 
 def test_work_that_it_let_a_blank_displace_comes_back(term):
     term.grade("2", {f"a/{ONE}.ipynb": notebook(work=False)})
-    term.mark({"a": 3})
     as_released(term.book, replaced_digests=[digest(notebook().encode())])
     term.grade("1", {f"a/{ONE}.ipynb": notebook()})
-    assert term.column() == {"a": "6"}
+    assert (term.column("score"), term.column()) == ({"a": "3"}, {"a": ""})
     assert len(list(term.book.glob("attempts/a/*/*.ipynb"))) == 2
 
 

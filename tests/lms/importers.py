@@ -1,6 +1,7 @@
 """Imitations of what Canvas and Moodle do with an upload. docs/lms.md names the rules' sources."""
 
 import csv
+import html
 import io
 import re
 import zipfile
@@ -85,27 +86,40 @@ class Moodle:
 
     def __init__(self, people, grades, maximum=6, words=None):
         self.people, self.grades, self.maximum = people, grades, maximum
-        self.comments = dict.fromkeys(people, "- see me")
+        self.comments = dict.fromkeys(people, "<p>- see <b>me</b></p>")
         self.words, self.locked = words or {}, set()
         self.with_feedback = set()  # whose grade record is newer than the worksheet
+        self.groups = None  # in a group assignment, each id's name and members
 
     def say(self, text):
         return self.words.get(text, text)
+
+    def group_of(self, n):
+        return next((x for x, members in self.groups.values() if n in members), "Default group")
+
+    def folder(self, id):
+        """Name a group's folder in a download, less its "_assignsubmission_file"."""
+        name = re.sub("[&<>\"`|':/]", "", html.escape(self.groups[id][0], quote=False))
+        return f"{name.replace('_', ' ')}_{id}"
 
     def worksheet(self):
         header = ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum grade"]
         header += ["Grade can be changed", "Last modified (submission)", "Online text"]
         header += ["Last modified (grade)", "Feedback comments"]
-        return [list(map(self.say, header))] + [
+        rows = [list(map(self.say, header))] + [
             [
                 *[self.say("Participant ") + n, name, f"s{n}@example.org", self.say(status)],
                 *[self.grades.get(n, ""), f"{self.maximum:.2f}"],
                 *[self.say("No" if n in self.locked else "Yes"), "-", "=1+1"],
-                *[self.say(DATE) if n in self.grades else "-"],
-                self.comments[n],
+                *[self.say(DATE) if n in self.grades or self.comments[n] else "-"],
+                re.sub("<.*?>", "", self.comments[n]),
             ]
             for n, (name, status) in self.people.items()
         ]
+        if self.groups is not None:
+            for row, group in zip(rows, [self.say("Group"), *map(self.group_of, self.people)]):
+                row.insert(4, group)
+        return rows
 
     def import_grades(self, path, allow_updating=False):
         header, *rows = rows_of(path)
@@ -113,20 +127,23 @@ class Moodle:
             n = row[self.say("Identifier")].encode()[len(self.say("Participant ").encode()) :]
             n, grade = n.decode(), row[self.say("Grade")]
             # Only a date in English can be read.
-            is_stale = n in self.grades and row[self.say("Last modified (grade)")] != DATE
+            is_stale = row[self.say("Last modified (grade)")] != DATE and n in self.grades
             is_stale = (is_stale or n in self.with_feedback) and not allow_updating
             if n in self.people and not is_stale and n not in self.locked:
-                if grade and 0 <= float(grade) <= self.maximum:
-                    self.grades[n] = grade
+                if grade and 0 < float(grade) <= self.maximum:  # a 0 counts as no change
+                    self.grades[n] = f"{round(float(grade), 5):g}"
                 self.comments[n] = row.get(self.say("Feedback comments"), self.comments[n])
 
     def import_feedback(self, path):
+        """Return the file that each participant gets."""
         files = {}
         for name, content in files_of(path).items():
             folder, file = name.split("/")
             assert not any(part.startswith((".", "~")) for part in (folder, file)), "ignored"
             _, n, *plugin = folder.split("_")
             assert plugin == ["assignsubmission", "file", ""], "ignored before 4.1"
-            self.with_feedback.add(n)
-            files[n] = content.decode()
+            assert n in (self.people if self.groups is None else self.groups), "dropped"
+            for person in [n] if self.groups is None else self.groups[n][1]:
+                self.with_feedback.add(person)
+                files[person] = content.decode()
         return files

@@ -8,6 +8,7 @@ import zipfile
 
 import nbformat
 import pytest
+from markdown_it import MarkdownIt
 from PIL import Image
 
 from tests.grading.quick import ONE, notebook
@@ -21,6 +22,7 @@ from tests.grading.test_released import (
     scores,
 )
 from tests.lms.importers import Canvas, as_csv, files_of, rows_of
+from tests.test_files import untracked
 
 FILE, GOOD = f"{ONE}.ipynb", notebook()
 STUDENTS = {f"100{i}": f"{letter}, Student" for i, letter in enumerate("ABCDE", start=1)}
@@ -153,6 +155,50 @@ def test_the_late_penalty_is_a_share_of_the_total_and_is_taken_once(week, canvas
     assert b"4.05 out of 6" in late and b"costs 10%" in late and b"costs" not in on_time
 
 
+def test_the_late_penalty_is_remembered_for_its_assignment_until_given_again(week, canvas):
+    week.grade("2.zip", {"bstudent_LATE_1002_56002_x.ipynb": notebook(prose="", week=2)})
+    imported(week, canvas, "--late-penalty", "0.2")
+    week.grade("1.zip")
+    assert "Late penalty: 20%" in imported(week, canvas)
+    assert canvas.grades["72"]["1002"] == "3.6"
+    assert "takes 20% off" in week.column("note")["bstudent_1002"]
+    export(week, canvas, "--column", "Quiz", assignment="10-small")
+    assert rows_of(week.root / "up/grades.csv")[2][3] == "5"
+    for options in ("--late-penalty", "0"), ():
+        imported(week, canvas, *options)
+        assert canvas.grades["72"]["1002"] == "4.5"
+
+
+@pytest.mark.parametrize("name", ["grades.csv", "feedback.zip"])
+@pytest.mark.parametrize("exported_before", [False, True])
+def test_a_file_that_is_not_ours_is_not_replaced(week, canvas, name, exported_before):
+    if exported_before:
+        export(week, canvas)
+    week.download("up", {name: "mine"})
+    before = snapshot(week.root / "up"), snapshot(week.book)
+    assert f"{name} was not written by" in export(week, canvas, "--late-penalty", "1", code=1)
+    assert (snapshot(week.root / "up"), snapshot(week.book)) == before
+
+
+@pytest.mark.parametrize("others", [{}, {"notes.txt": "mine"}])
+def test_git_sees_neither_the_gradebook_nor_the_export(week, canvas, others):
+    (week.book / ".gitignore").unlink()  # as an older release left it
+    week.download("up", others)
+    export(week, canvas)
+    seen = [x for x in untracked(week.root) if x.startswith(("book/", "up/"))]
+    assert seen == [f"up/{name}" for name in others]
+
+
+def test_a_students_product_and_link_stay_text_in_the_notebook(term, canvas):
+    prose = "4*5 and 6*7, $a*b$, ![x][y]\n\n[y]: https://example.invalid/y.png"
+    term.grade("1.zip", {f"a_1001_55001_{FILE}": notebook(prose=prose)})
+    term.mark({"a_1001": 3})
+    export(term, canvas)
+    (content,) = files_of(term.root / "up/feedback.zip").values()
+    page = MarkdownIt().render(nbformat.reads(content.decode(), as_version=4).cells[-1].source)
+    assert "4*5 and 6*7, $a*b$" in page and "<img" not in page
+
+
 @pytest.mark.parametrize("penalty", ["10", "-0.1", "10%", "nan"])
 def test_a_penalty_that_is_no_fraction(term, canvas, capsys, penalty):
     with pytest.raises(SystemExit):
@@ -223,6 +269,9 @@ SAVED = {
     "with tabs": lambda rows: as_csv(rows, delimiter="\t"),
     "with a hint": lambda rows: "sep=;\r\n" + as_csv(rows, delimiter=";"),
     "with empty cells": lambda rows: as_csv([row + ["", ""] for row in [*rows, [""] * 8]]),
+    "with a title": lambda rows: as_csv([["Statistics, autumn"], [], *rows], delimiter=";"),
+    "by Excel on Windows": lambda rows: as_csv(rows).encode("cp1252"),
+    "as Unicode text": lambda rows: as_csv(rows, delimiter="\t").encode("utf-16"),
     "sorted": lambda rows: as_csv(rows[:1] + rows[3:] + rows[1:3]),
     "with split names": lambda rows: as_csv(split_names(rows)),
 }
@@ -239,8 +288,8 @@ def test_a_roster_as_people_save_it_reads_like_a_clean_one(week, canvas):
 def test_a_roster_that_cannot_be_used_is_refused_with_the_cause(week, canvas):
     text = as_csv(canvas.export())
     for content, cause in [
-        (text.replace("A, ", "Zoë, ").encode("cp1252"), "not in UTF-8"),
-        (text.encode("utf-16"), "not in UTF-8"),
+        (text.replace("Student,ID", "Pupil,ID"), "Its headings are 'Pupil', 'ID', 'SIS User ID'"),
+        (text.replace("Section", "ID"), "more than one column 'ID'"),
         ((week.book / "written.xlsx").read_bytes(), "a workbook"),
         (text[: text.index("E, St") + 3], "cut off"),
         (text.replace(",1002,", ",1.2E+14,"), "spreadsheet may have changed it"),
@@ -350,6 +399,8 @@ def test_a_gradebook_of_63d88aa(term, canvas):
     export(term, canvas, "--late-penalty", "0.5", assignment="01-knn")
     canvas.import_grades(term.root / "up/grades.csv")
     assert [canvas.grades["72"][f"100{i}"] for i in (1, 2, 3)] == ["12", "8", "6"]
+    assert term.column(assignment="01-knn")["studentb_1002"] == "8", "the attempt on time counts"
+    export(term, canvas, "--late-penalty", "0", assignment="01-knn")
     assert scores(term.book) == before
 
     # That release left a score from an older master in place, if its download was not graded again.

@@ -59,7 +59,7 @@ def week(term):
 def test_grades_and_feedback_arrive_and_nothing_else_changes(week, moodle):
     said, feedback = imported(week, moodle)
     assert moodle.grades == {"301": "6", "302": "4.5", "303": "4.00", "304": "5.00"}
-    assert set(moodle.comments.values()) == {"- see me"}
+    assert set(moodle.comments.values()) == {"<p>- see <b>me</b></p>"}
     assert list(feedback) == ["301", "302"]
     assert "4.5 out of 6" in feedback["302"] and "Say why." in feedback["302"]
     assert listed(said, "Handed in nothing") == "'Student D' (304)"
@@ -104,6 +104,33 @@ def test_a_worksheet_in_another_language(week, moodle):
     assert re.search("first give grades.csv.*Allow updating records.*then give feedback.zip", said)
     moodle.import_grades(week.root / "up/grades.csv", allow_updating=True)
     assert moodle.grades == {"301": "6", "302": "4.5", "303": "4.00", "304": "5.00"}
+    titles = ["ID", "Bewertung", "Zuletzt geändert (Bewertung)"]
+    assert rows_of(week.root / "up/grades.csv")[0] == titles
+
+
+def test_a_comment_typed_since_the_download_stays(week, moodle):
+    rows = moodle.worksheet()
+    moodle.comments["301"] = "<p>Come on Friday.</p>"
+    imported(week, moodle, rows=rows)
+    assert (moodle.grades["301"], moodle.comments["301"]) == ("6", "<p>Come on Friday.</p>")
+    assert rows_of(week.root / "up/grades.csv")[0] == [
+        "Identifier",
+        "Grade",
+        "Last modified (grade)",
+    ]
+
+
+def test_a_grade_of_0_arrives(term, moodle):
+    term.grade("1.zip", uploads([". OStudent A_301"], notebook(work=False)))
+    _, feedback = imported(term, moodle)
+    assert moodle.grades["301"] == "0" and "Total: 0 out of 6" in feedback["301"]
+
+
+def test_a_late_upload_that_was_not_graded_does_not_make_the_graded_one_late(week, moodle):
+    imported(week, moodle, "--late-penalty", "0.5")
+    moodle.people["301"] = moodle.people["301"][0], LATE
+    said, _ = imported(week, moodle)
+    assert moodle.grades["301"] == "6" and "now shows a late upload" in listed(said, "Exported")
 
 
 def test_anonymous_marking(term, moodle):
@@ -114,15 +141,39 @@ def test_anonymous_marking(term, moodle):
         assert (moodle.grades["301"], list(feedback)) == ("3", ["301", "302"])
 
 
-def test_a_groups_grade_goes_to_its_members_and_not_to_whoever_has_its_number(term, moodle):
-    term.grade("1.zip", uploads(["Team 12_7", "Team 21_304"]))
-    term.grade("mended", {f"Team 12/{ONE}.ipynb": notebook(prose="") + "\n"})
-    groups = ["Group", "Team 12", "Team 12", "Team: 21", ""]
-    rows = [[*row[:4], group, *row[4:]] for row, group in zip(moodle.worksheet(), groups)]
-    said, feedback = imported(term, moodle, rows=rows)
-    assert moodle.grades == {"301": "3", "302": "3", "303": "3", "304": "5.00"}
-    assert list(feedback) == ["7"]
-    assert "Team 21" in listed(said, "Not in feedback.zip")
+def test_a_groups_grade_and_feedback_go_to_its_members_whoever_has_its_number(term, moodle):
+    moodle.groups = {"7": ("R&D_1", ["301", "302"]), "304": ("Team: <21>", ["303"])}
+    moodle.groups["9"] = "RD 1", ["304"]
+    assert moodle.folder("7") == "Ramp;D 1_7"
+    files = uploads([moodle.folder("304")], notebook(right=False, prose=""))
+    term.grade("1.zip", uploads([moodle.folder("7")]) | files)
+    term.grade("mended", {f"Ramp;D 1/{ONE}.ipynb": notebook(prose="") + "\n"})
+    _, feedback = imported(term, moodle)
+    assert moodle.grades == {"301": "3", "302": "3", "303": "2", "304": "5.00"}
+    totals = {n: re.search(r"Total: (\d)", page)[1] for n, page in feedback.items()}
+    assert totals == {"301": "3", "302": "3", "303": "2"}
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "words"),
+    [
+        ("Default group_assignsubmission_file", (), {}),
+        ("Student D", (), {}),
+        ("Lab 1-Student D_304_assignsubmission_file_", (), {}),
+        ("Old name_301_assignsubmission_file", ("--match", "Old name=304"), {}),
+        ("Student D", ("--column", "Bewertung"), GERMAN | {"Group": "Gruppe"}),
+    ],
+    ids=["in no group", "a folder", "before 4.1", "matched by hand", "not in English"],
+)
+def test_feedback_that_no_name_can_deliver_reaches_no_other_group(
+    term, moodle, path, options, words
+):
+    moodle.groups = {"304": ("Team 1", ["301", "302"]), "301": ("Team 2", ["303"])}
+    moodle.words = words
+    term.grade("1.zip", {f"{path}/{ONE}.ipynb": notebook(prose="")})
+    said, feedback = imported(term, moodle, *options)
+    assert (moodle.grades["304"], feedback) == ("3", {})
+    assert path.partition("_")[0] in listed(said, "Not in feedback.zip")
 
 
 def test_another_assignments_worksheet_is_refused(week, moodle):
@@ -157,6 +208,10 @@ def test_a_hand_in_from_a_folder_is_matched_by_name_or_address(term, moodle):
     [
         ("Maximum grade", "Scale", "on a scale"),
         ("Last modified (grade)", "Date", "no column 'Last modified (grade)'"),
+        ("Maximum grade", "Out of", "'Grade', 'Out of'"),
+        ("Status,Grade", "Status,Mark", "'Status', 'Mark'"),
+        ("Identifier", "Identifer", "'Identifer'"),
+        ("Online text", "Grade", "more than one column 'Grade'"),
         ("Participant 302", "302", "not an identifier"),
     ],
 )
@@ -179,7 +234,7 @@ def test_the_maximum_may_have_any_number_of_decimals(term, moodle, worth):
     for row in rows:
         row[header.index("Maximum grade")] = worth
     export(term, as_csv([header, *rows]))
-    assert rows_of(term.root / "up/grades.csv")[1][header.index("Grade")] == "6"
+    assert rows_of(term.root / "up/grades.csv")[1][1] == "6"
 
 
 def test_a_penalty_names_an_earlier_upload_that_may_have_been_on_time(term, moodle):
@@ -197,14 +252,11 @@ def test_a_row_that_is_locked_in_another_language_is_not_called_exported(week, m
     assert list(feedback) == ["301"] and "'Bewertung': 1." in said
 
 
-def with_groups(moodle, *groups):
-    return [[*x[:4], group, *x[4:]] for x, group in zip(moodle.worksheet(), ["Group", *groups])]
-
-
 def test_a_group_is_matched_by_its_exact_name(term, moodle):
     term.grade("1.zip", uploads(["Lab 1-11_7", "Lab 2_8"]))
-    rows = with_groups(moodle, "Lab 1-11", "Lab 11-1", "Lab: 2", "Lab 2")
-    said, _ = imported(term, moodle, rows=rows)
+    moodle.groups = {"7": ("Lab 1-11", ["301"]), "6": ("Lab 11-1", ["302"])}
+    moodle.groups |= {"8": ("Lab: 2", ["303"]), "9": ("Lab 2", ["304"])}
+    said, _ = imported(term, moodle)
     assert moodle.grades == {"301": "3", "302": "1.00", "303": "4.00", "304": "5.00"}
     assert "could be the group 'Lab 2' or 'Lab: 2'" in listed(said, "Not on the roster")
 
@@ -212,9 +264,10 @@ def test_a_group_is_matched_by_its_exact_name(term, moodle):
 def test_a_group_download_from_before_4_1(term, moodle):
     folders = ["Lab 1-Zoë B_302", "Lab 1-Student D_304", "Lab 2-Student E_303"]
     term.grade("1.zip", {x.replace("file/", "file_/"): y for x, y in uploads(folders).items()})
-    said, feedback = imported(term, moodle, rows=with_groups(moodle, "", "Lab 1", "Lab 2", "Lab 1"))
+    moodle.groups = {"1": ("Lab 1", ["302", "304"]), "2": ("Lab 2", ["303"])}
+    said, _ = imported(term, moodle)
     assert moodle.grades == {"302": "3", "303": "4.00", "304": "3"}
-    assert sorted(feedback) == ["302", "304"] and "Student E" in listed(said, "Not on the roster")
+    assert "Student E" in listed(said, "Not on the roster")
 
 
 def test_who_a_folder_is_outlasts_the_participant_numbers(term, moodle):

@@ -5,7 +5,9 @@ import re
 
 from lecture_cli.masters import Master
 
-MARKERS = re.compile(r"^\W*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME|HIDDEN TESTS)\b", re.MULTILINE)
+MARKERS = re.compile(
+    r"^[^\w\n]*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME|HIDDEN TESTS)\b", re.MULTILINE
+)
 RUBRIC = re.compile(r"^\W*(?:rubric|mark(?:ing)? scheme)\b.*", re.IGNORECASE | re.M | re.S)
 SHORTEST = 20  # letters and digits. Anyone might write a shorter line
 
