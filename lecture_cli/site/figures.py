@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from lecture_cli.files import digest
-from lecture_cli.site.outputs import EXPLORER, FORM, TILES
+from lecture_cli.site.outputs import EXPLORER, FORM, SLIDE, TILES
 from lecture_cli.site.templating import TEMPLATES
 
 
@@ -40,11 +40,25 @@ class Figures:
                 text = macros["still"](picture, its_tiles, narrow)
             else:
                 # A finished progress bar leaves an empty output behind.
-                if TILES not in data and data != {"text/html": ""}:
+                if not data.keys() & {TILES, SLIDE} and data != {"text/html": ""}:
                     shown.append(output)
                 continue
             shown.append(nbformat.v4.new_output("display_data", {"text/html": str(text)}))
         return shown
+
+    def slide_outputs(self, cell: NotebookNode, notebook: str) -> list[NotebookNode]:
+        """Return a cell's outputs, with each figure in its layout for a slide if it has one."""
+        outputs: list[NotebookNode] = []
+        for output in cell.outputs:
+            data = output.get("data", {})
+            if SLIDE in data:
+                usual = outputs.pop().data
+                png = usual[EXPLORER]["png"] if EXPLORER in usual else usual["image/png"]
+                output = nbformat.from_dict({"data": {EXPLORER: data[SLIDE] | {"png": png}}})
+            if TILES not in data:
+                outputs.append(output)
+        # With no explorer's number, since two chapters may meet in one deck.
+        return self.outputs(NotebookNode(outputs=outputs, metadata={}), notebook, "../")
 
     def picture(self, png: str, alt: str, width: int | None = None) -> dict[str, object]:
         content = base64.b64decode(png)

@@ -1,6 +1,7 @@
-"""A handout for each chapter: its definitions and results, and its questions without answers."""
+"""Two sheets for each chapter: its questions, and the results to give out afterwards."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
@@ -12,14 +13,15 @@ from lecture_cli.site.outputs import EXPLORER
 from lecture_cli.site.templating import TEMPLATES
 from lecture_cli.start.speaker_notes import is_note
 
-HANDOUT = "handout"  # the tag of a cell with a definition or a result
+HANDOUT = "handout"  # the tag of a cell with a result, and the key of a question's metadata
 
 
 @dataclass
 class Question:
     section: str
     text: Markup
-    axes: list[dict[str, object]] = field(default_factory=list)  # with none, it gets room to write
+    pictures: list[dict[str, object]] = field(default_factory=list)
+    sketched: bool = False  # if not, it gets room to write
 
 
 def handout_files(chapters: dict[str, NotebookNode], figures: Figures) -> dict[str, bytes]:
@@ -27,12 +29,15 @@ def handout_files(chapters: dict[str, NotebookNode], figures: Figures) -> dict[s
     for name, notebook in chapters.items():
         cells = [cell for cell in prose.site_cells(notebook) if not is_note(cell)]
         results = [_result(cell) for cell in cells if HANDOUT in cell.metadata.get("tags", [])]
-        page = TEMPLATES.get_template("handout.html").render(
-            title=prose.heading(name, notebook)[1],
-            questions=_questions(cells, figures),
-            results=results,
-        )
-        files[f"handouts/{name.removesuffix('.ipynb')}.html"] = page.encode()
+        stem, title = name.removesuffix(".ipynb"), prose.heading(name, notebook)[1]
+        # Two files, or printing on both sides would put the answers behind the questions.
+        sheets = {
+            stem: {"questions": _questions(cells, figures), "results_at": f"{stem}-results.html"},
+            f"{stem}-results": {"results": results},
+        }
+        for sheet, content in sheets.items():
+            page = TEMPLATES.get_template("handout.html").render(content, title=title)
+            files[f"handouts/{sheet}.html"] = page.encode()
     return files
 
 
@@ -44,20 +49,39 @@ def _questions(cells: list[NotebookNode], figures: Figures) -> list[Question]:
     questions: list[Question] = []
     for section, cell in prose.in_sections(cells):
         number = "".join(re.findall(r"^\d+\.\d+", section))
+        on_paper = cell.metadata.get(HANDOUT, {})
+        wording = on_paper.get("question")
         if cell.cell_type == "markdown":
             # A question ends where its folded answer starts.
-            for text in cell.source.split(markup.PREDICT)[1:]:
-                questions.append(Question(number, markup.markdown(text.partition("<details")[0])))
-        for output in cell.get("outputs", []):
-            recorded = output.get("data", {}).get(EXPLORER)
-            if recorded and (prompt := recorded["spec"]["prompt"]):
-                if not questions or questions[-1].axes or questions[-1].section != number:
-                    questions.append(Question(number, Markup("<p>{}</p>").format(prompt)))
-                spec = recorded["spec"]
-                width = spec["size"][0] // spec["unit"]
-                axes = figures.picture(recorded["png"], f"Empty axes. {prompt}", width)
-                questions[-1].axes.append(axes)
+            asked = [
+                text.partition("<details")[0] for text in cell.source.split(markup.PREDICT)[1:]
+            ]
+            for text in [wording] if wording else asked:
+                questions.append(Question(number, markup.markdown(text)))
+        for prompt, png, alt, width in _pictures(cell):
+            if not (prompt or on_paper.get("picture")):
+                continue
+            last = questions[-1] if questions else None
+            if wording or not last or last.section != number or (prompt and last.sketched):
+                text = markup.markdown(wording) if wording else Markup("<p>{}</p>").format(prompt)
+                questions.append(Question(number, text))
+            if on_paper.get("picture", True):
+                questions[-1].pictures.append(figures.picture(png, alt, width))
+                questions[-1].sketched |= bool(prompt)
     return questions
+
+
+def _pictures(cell: NotebookNode) -> Iterator[tuple[str, str, str, int | None]]:
+    """Yield each figure's prompt if it is a sketch, its PNG, its description and its width."""
+    for output in cell.get("outputs", []):
+        data = output.get("data", {})
+        if EXPLORER in data:
+            spec = data[EXPLORER]["spec"]
+            alt = f"Empty axes. {spec['prompt']}" if spec["prompt"] else spec["alt"]
+            yield spec["prompt"], data[EXPLORER]["png"], alt, spec["size"][0] // spec["unit"]
+        elif "image/png" in data:
+            width = output.metadata.get("image/png", {}).get("width")
+            yield "", data["image/png"], data.get("text/plain", ""), width
 
 
 def _unfolded_text(cell: NotebookNode) -> str:

@@ -39,7 +39,7 @@ def code_cell(cell: NotebookNode, notebook: str, figures: Figures) -> Markup:
     # Not at import: loading this style turns on every library's log, which buries the progress.
     colours = HtmlFormatter(style="a11y-high-contrast-light", noclasses=True, nobackground=True)
     parts = [] if folded else [highlight(cell.source, PythonLexer(), colours)]
-    for output in figures.outputs(cell, notebook, "../"):
+    for output in figures.slide_outputs(cell, notebook):
         data = output.get("data", {})
         if "text/html" in data:
             parts.append(data["text/html"])

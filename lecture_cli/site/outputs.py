@@ -9,6 +9,8 @@ from nbformat import NotebookNode
 EXPLORER = "application/vnd.lecture.explorer+json"
 # size and boxes of the still picture before it, or of png, the same laid out for a phone
 TILES = "application/vnd.lecture.tiles+json"
+# spec, near and whole of the figure before it, if a slide cannot use that figure as it is
+SLIDE = "application/vnd.lecture.slide+json"
 FORM = "application/vnd.lecture.form+json"  # messages: what the form said, in HTML
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"

@@ -13,9 +13,12 @@ from lecture_utils.explorers.frames import Frames
 from lecture_utils.explorers.narrow import narrow_width
 from lecture_utils.explorers.tiles import tiles
 
-from .outputs import EXPLORER, TILES
+from .outputs import EXPLORER, SLIDE, TILES
 
 LARGE = 300_000  # bytes of recording that are too many to fetch for a reader who may scroll past
+
+# A slide of 1280 by 720 has room to enlarge a figure of this size until its labels are 18 px.
+ON_A_SLIDE = 900, 380
 
 
 def install() -> None:
@@ -25,9 +28,13 @@ def install() -> None:
 class _Recorder(Presenter):
     def explorer(self, explorer: Explorer) -> None:
         _record(explorer)
+        if (smaller := explorer.within(*ON_A_SLIDE)) is not explorer:
+            _record_for_slides(smaller)
 
     def figure(self, fig: Figure, alt: str) -> None:
         _show_with_tiles(fig, alt)
+        # As strokes, which stay sharp on a projector, and which slides.js can darken.
+        _record_for_slides(Explorer(fig, alt, lambda: "", {}).within(*ON_A_SLIDE))
 
 
 def _record(explorer: Explorer) -> None:
@@ -37,6 +44,11 @@ def _record(explorer: Explorer) -> None:
         recordings["narrow"] = _recordings(explorer, narrow=True)
     pictures = {"png": still.blank or still.png, "answer": still.png}
     display({EXPLORER: {"spec": spec, **pictures, **recordings}}, raw=True)
+
+
+def _record_for_slides(explorer: Explorer) -> None:
+    spec = explorer.spec() | {"narrow": False}
+    display({SLIDE: {"spec": spec, **_recordings(explorer, narrow=False)}}, raw=True)
 
 
 def _recordings(explorer: Explorer, narrow: bool) -> dict[str, object]:

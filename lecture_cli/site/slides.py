@@ -15,6 +15,7 @@ from lecture_cli.start.speaker_notes import slide_type
 
 REVEAL_FILES = "LICENSE", "dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js"
 LECTURE = "lecture"  # the tag of a slide that is in the lecture too, and the name of that deck
+LECTURE_ONLY = "lecture-only"  # the tag of a slide, or a part of one, that its chapter leaves out
 LECTURE_TITLE = "Measuring performance"
 STARTS = "slide", "subslide"
 
@@ -22,7 +23,6 @@ STARTS = "slide", "subslide"
 @dataclass
 class Slide:
     section: Markup
-    in_lecture: bool
     steps: list[Markup] = field(default_factory=lambda: [Markup()])  # a click before each but one
     notes: Markup = Markup()
     minutes: float = 0
@@ -32,6 +32,7 @@ class Slide:
 class Deck:
     title: str
     slides: list[Slide]
+    chapters: list[str] = field(default_factory=list)  # the titles of those that the lecture uses
 
     @property
     def minutes(self) -> float:
@@ -43,14 +44,19 @@ def has_slides(notebook: NotebookNode) -> bool:
 
 
 def make_decks(chapters: dict[str, NotebookNode], figures: Figures) -> dict[str, Deck]:
-    decks = {
-        name.removesuffix(".ipynb"): Deck(
-            prose.heading(name, notebook)[1], _slides(name, notebook, figures)
-        )
-        for name, notebook in chapters.items()
-    }
-    lecture = [slide for deck in decks.values() for slide in deck.slides if slide.in_lecture]
-    return decks | ({LECTURE: Deck(LECTURE_TITLE, lecture)} if lecture else {})
+    decks, lecture = {}, Deck(LECTURE_TITLE, [])
+    for name, notebook in chapters.items():
+        title, own, for_lecture = prose.heading(name, notebook)[1], [], []
+        for section, cells in _cells_by_slide(notebook):
+            if LECTURE_ONLY not in _tags(cells[0]):
+                kept = [cell for cell in cells if LECTURE_ONLY not in _tags(cell)]
+                own.append(_slide(name, section, kept, figures))
+            if {LECTURE, LECTURE_ONLY} & _tags(cells[0]):
+                for_lecture.append(_slide(name, section or title, cells, figures))
+        decks[name.removesuffix(".ipynb")] = Deck(title, own)
+        lecture.slides += for_lecture
+        lecture.chapters += [title] if for_lecture else []
+    return decks | ({LECTURE: lecture} if lecture.slides else {})
 
 
 def slide_files(decks: dict[str, Deck]) -> dict[str, bytes]:
@@ -62,27 +68,36 @@ def slide_files(decks: dict[str, Deck]) -> dict[str, bytes]:
     return files
 
 
-def _slides(name: str, notebook: NotebookNode, figures: Figures) -> list[Slide]:
-    slides: list[Slide] = []
+def _tags(cell: NotebookNode) -> set[str]:
+    return set(cell.metadata.get("tags", []))
+
+
+def _cells_by_slide(notebook: NotebookNode) -> list[tuple[str, list[NotebookNode]]]:
+    """Return each slide's section and cells."""
+    slides: list[tuple[str, list[NotebookNode]]] = []
     for section, cell in prose.in_sections(prose.site_cells(notebook)):
-        kind = slide_type(cell)
-        if kind == "skip":
+        if slide_type(cell) == "skip":
             continue
-        if kind in STARTS or not slides:
-            footer = Markup(markup.MARKDOWN.renderInline(section))
-            slides.append(Slide(footer, LECTURE in cell.metadata.get("tags", [])))
-        slide = slides[-1]
+        if slide_type(cell) in STARTS or not slides:
+            slides.append((section, []))
+        slides[-1][1].append(cell)
+    return slides
+
+
+def _slide(name: str, section: str, cells: list[NotebookNode], figures: Figures) -> Slide:
+    slide = Slide(Markup(markup.MARKDOWN.renderInline(section)))
+    for cell in cells:
+        kind = slide_type(cell)
         if kind == "notes":
             _add_notes(slide, cell.source)
             continue
         if kind == "fragment":
             slide.steps.append(Markup())
         if cell.cell_type == "code":
-            cell.metadata.pop("explorer_number", None)  # two chapters may meet in one deck
             slide.steps[-1] += markup.code_cell(cell, name, figures)
         elif cell.cell_type == "markdown":
             slide.steps[-1] += markup.markdown(_slide_text(cell.source, kind in STARTS))
-    return slides
+    return slide
 
 
 def _slide_text(text: str, is_first: bool) -> str:

@@ -1,5 +1,6 @@
 """Explorers: a figure with controls, recorded in the kernel and replayed in the browser."""
 
+import copy
 import json
 import time
 import traceback
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 
 from .controls import Control, choice, slider
 from .frames import Frames
-from .narrow import narrow_width
+from .narrow import has_small_labels, narrow_width
 from .output import show_figure, show_widget
 from .recording import Recording
 from .renderer import UNIT
@@ -109,6 +110,7 @@ class Explorer:
             first = {_key(self._start): wide.shown(sentence)}
             self._first_still = self._photograph(sentence)
             self._tiles = [wide.recorder.box(tile) for tile in tiles(fig)]
+            self._small_labels = has_small_labels(fig)
             narrow = Recording(self._figure, wide.controls, narrow_width(fig))
         self._first: dict[str, Any] = {"from": 0, "pieces": [*wide.pieces.texts], "frames": first}
         # Each of these has the wide figure's, and then the narrow one's.
@@ -137,6 +139,21 @@ class Explorer:
         self.widget.children = [child for child in self.widget.children if child != self._player]
         for widget in (self._player, *self.controls.values()):
             widget.close()
+
+    def within(self, width: int, height: int) -> "Explorer":
+        """Return this explorer if it is that small and has no small label, or a copy that is.
+
+        The copy is only for `spec` and `record`.
+        """
+        if self.size[0] <= width and self.size[1] <= height and not self._small_labels:
+            return self
+        other = copy.copy(self)
+        other.size, other._tiles = (width, min(height, self.size[1])), []
+        recording = Recording(self._figure, list(self._recipes.values()), *other.size)
+        first = {_key(self._start): recording.frame(self._settings(self._start))}
+        other._first = {"from": 0, "pieces": [*recording.pieces.texts], "frames": first}
+        other._recordings, other._frames = (recording, recording), [dict(first), {}]
+        return other
 
     def spec(self) -> dict[str, Any]:
         """Return all that a player needs to start: the `Spec` of player/types.js."""

@@ -70,15 +70,20 @@ class Frames:
         return base64.b64encode(png.getbuffer()).decode()
 
     @contextmanager
-    def showing(self, settings: dict[str, object], narrow: int | None = None) -> Iterator[str]:
+    def showing(
+        self, settings: dict[str, object], narrow: int | None = None, height: int | None = None
+    ) -> Iterator[str]:
         """Hold the figure at these settings, and yield the function's sentence.
 
-        `narrow` is a width in pixels, at which to lay the figure out for a phone.
+        `narrow` is a width in pixels, at which to lay the figure out again with no small label,
+        as for a phone. A slide has a `height` too.
         """
         self._take_up()
         try:
             if narrow:
                 self.fig.set_figwidth((narrow + 0.01) / self.fig.dpi, forward=False)
+            if height:
+                self.fig.set_figheight((height + 0.01) / self.fig.dpi, forward=False)
             sentence = self.draw(**settings)
             if not isinstance(sentence, str):
                 raise ValueError(

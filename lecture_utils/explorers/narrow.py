@@ -17,8 +17,7 @@ def narrow_width(fig: Figure) -> int | None:
     """Return the width at which a drawn figure's tiles would suit a phone, or None if they do."""
     boxes = tiles(fig)
     widest = max((box.width for box in boxes), default=0)
-    smallest = min((_pixels(text) for text in _labels(fig)), default=LABEL)
-    if widest <= TILE and smallest >= LABEL:
+    if widest <= TILE and not has_small_labels(fig):
         return None
     if widest <= TILE:
         return int(fig.bbox.width)
@@ -27,6 +26,10 @@ def narrow_width(fig: Figure) -> int | None:
     if any(one.x1 < other.x0 + TILE / 10 for one in panels for other in panels):
         return int(0.9 * fig.bbox.width * TILE / widest)
     return TILE
+
+
+def has_small_labels(fig: Figure) -> bool:
+    return any(_pixels(text) < LABEL for text in _labels(fig))
 
 
 def enlarge_labels(artists: Iterable[Artist]) -> None:

@@ -19,13 +19,20 @@ from .tiles import tiles
 
 
 class Recording:
-    def __init__(self, frames: Frames, controls: list[Control], narrow: int | None = None) -> None:
-        self.frames, self.fig, self.controls, self.narrow = frames, frames.fig, controls, narrow
+    def __init__(
+        self,
+        frames: Frames,
+        controls: list[Control],
+        narrow: int | None = None,
+        height: int | None = None,
+    ) -> None:
+        self.frames, self.fig, self.controls = frames, frames.fig, controls
+        self.narrow, self.height = narrow, height
         self.pieces = Pieces()
         self.recorder = Recorder(self.fig, self.pieces)
 
     def frame(self, settings: dict[str, object]) -> dict[str, object]:
-        with self.frames.showing(settings, self.narrow) as sentence:
+        with self.frames.showing(settings, self.narrow, self.height) as sentence:
             return self.shown(sentence)
 
     def shown(self, sentence: str) -> dict[str, object]:

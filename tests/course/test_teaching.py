@@ -21,7 +21,8 @@ def minutes(cells, tag=None):
     total, counts = 0, False
     for cell in cells:
         if slide_type(cell) == "slide":
-            counts = tag is None or tag in cell.metadata.get("tags", [])
+            tags = cell.metadata.get("tags", [])
+            counts = tag is not None if "lecture-only" in tags else tag is None or tag in tags
         elif is_note(cell) and counts:
             total += float(re.search(r"Minutes:\** (\d+(\.\d+)?)", cell.source)[1])
     return f"{total:g}"

@@ -17,6 +17,35 @@ def test_search_leads_to_the_section_and_typesets_its_summary(site, chromium):
     expect(page.get_by_role("heading", name="Calibrating a zebra")).to_be_in_viewport()
 
 
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("stripecount", "Defines"),
+        ("over fitting", "Spells"),
+        ("tradeoff", "Spells"),
+        ("leaveoneout", "Spells"),
+        ("LOOCV", "Spells"),
+        ("colorized+centers", "Spells"),
+        ("sc", "Defines"),
+        ("Stripe-counts", "Defines"),
+    ],
+)
+def test_search_takes_any_spelling_and_puts_the_definition_first(query, first, site, chromium):
+    sections = [
+        ("Stripe count again", ["The stripe count (SC) is high."] * 9, []),
+        ("Defines", ["We number them."], ["Stripe count (SC)"]),
+        ("Spells", ["A trade-off: overfitting, leave-one-out, a colourised centre."], []),
+    ]
+    index = [
+        {"page": "", "link": "a.html#b", "title": title, "sentences": sentences, "terms": terms}
+        for title, sentences, terms in sections
+    ]
+    page = chromium.new_page()
+    page.add_init_script(f"Object.defineProperty(window, 'SECTIONS', {{value: {index}}})")
+    visit(page, f"{(site / 'search.html').as_uri()}?q={query}")
+    expect(page.locator("#search-results a").first).to_have_text(first)
+
+
 def test_a_query_stays_text(site, chromium):
     page = visit(chromium.new_page(), f"{(site / 'search.html').as_uri()}?q=<img src=zzz>(")
     expect(page.get_by_role("status")).to_have_text("Sections with all of these words: 0.")

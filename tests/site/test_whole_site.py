@@ -6,6 +6,7 @@ from io import BytesIO
 from pathlib import Path
 
 import pytest
+from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
 from lecture_cli.site.build import build_site
@@ -16,28 +17,6 @@ pytestmark = pytest.mark.slow
 CHAPTERS = [x.stem for x in course_files() if re.fullmatch(r"(0[1-9]|1[01])-.*ipynb", str(x))]
 RELEASED = json.loads(Path(__file__).with_name("released_addresses.json").read_text())
 NOTES = "Minutes:", "Point:", "Usual wrong guess:", "Can be skipped:"
-SLIDE_FAULTS = """async (number) => {
-  Reveal.slide(number, 0, 99);
-  for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame);
-  const slide = Reveal.getCurrentSlide(), faults = [];
-  const floor = slide.querySelector("footer")?.getBoundingClientRect().top ?? innerHeight;
-  for (const part of slide.querySelectorAll(
-    ".slide :is(h1, h2, h3, p, li, pre, table, canvas, img, button, mjx-math, .lu-controls)"
-  )) {
-    const {left, top, right, bottom, width} = part.getBoundingClientRect();
-    const outside = Math.min(left, top) < 0 || right > innerWidth || bottom > floor + 1;
-    if (width && (outside || (part.matches("pre") && part.scrollWidth > part.clientWidth + 1))) {
-      faults.push(`${part.localName} overflows`);
-    }
-  }
-  for (const figure of slide.querySelectorAll(".lu-stage, .still")) {
-    if (figure.clientHeight < innerHeight / 3) faults.push("the figure is too small");
-  }
-  if (slide.querySelector("mjx-merror")) faults.push("a formula is broken");
-  const heading = slide.querySelector("h1, h2, h3")?.textContent;
-  if (!heading) faults.push("no heading");
-  return [...new Set(faults)].map((fault) => `${number} (${heading}): ${fault}`);
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -50,11 +29,12 @@ def whole_site(tmp_path_factory):
 def open_deck(site, name, page):
     visit(page, (site / f"slides/{name}.html").as_uri()).wait_for_selector(".reveal.ready")
     page.evaluate("document.fonts.ready")
+    page.add_script_tag(path=Path(__file__).with_name("slide_faults.js"))
     return page
 
 
 @pytest.mark.parametrize("name", [*CHAPTERS, "lecture"])
-def test_every_slide_fits_and_has_its_notes(name, whole_site, chromium):
+def test_every_slide_fits_can_be_read_and_has_its_notes(name, whole_site, chromium):
     page, faults = open_deck(whole_site, name, chromium.new_page()), []
     notes = page.locator("aside.notes").all_text_contents()
     assert len(notes) >= 10
@@ -62,8 +42,16 @@ def test_every_slide_fits_and_has_its_notes(name, whole_site, chromium):
     for width, height in (1280, 720), (1024, 768):
         page.set_viewport_size({"width": width, "height": height})
         for number in range(len(notes)):
-            faults += [f"{width}: {fault}" for fault in page.evaluate(SLIDE_FAULTS, number)]
+            faults += [f"{width}: {x}" for x in page.evaluate("n => slideFaults(n)", number)]
     assert faults == []
+
+
+@pytest.mark.parametrize("name", [*CHAPTERS, "lecture"])
+def test_a_deck_opens_on_a_recap_and_ends_on_a_summary(name, whole_site):
+    page = BeautifulSoup((whole_site / f"slides/{name}.html").read_bytes(), "html.parser")
+    _, first, *_, last = page.select(".slides > section")
+    assert first.h3.text.startswith("Recap")
+    assert "Summary" in last.h3.text + last.footer.text
 
 
 def test_the_lecture_takes_75_minutes(whole_site):
@@ -73,17 +61,22 @@ def test_the_lecture_takes_75_minutes(whole_site):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_a_handout_has_every_question_and_no_answer_on_four_pages(name, whole_site, chromium):
+def test_a_handout_has_every_question_and_no_answer_and_its_results_apart(
+    name, whole_site, chromium
+):
     page = visit(chromium.new_page(), (whole_site / f"{name}.html").as_uri())
     asked = page.locator("strong", has_text="Predict first.").count()
     answers = page.locator("article details:not(.hide) p").all_text_contents()
     visit(page, (whole_site / f"handouts/{name}.html").as_uri())
     assert page.locator(".questions > li").count() >= asked > 0
-    assert page.locator(".results > div").count() > 0
+    assert page.locator(".results").count() == 0
     text = page.locator("main").text_content()
     assert answers and [answer for answer in answers if len(answer) > 40 and answer in text] == []
-    for paper in "A4", "Letter":
-        assert len(PdfReader(BytesIO(page.pdf(format=paper))).pages) <= 4, paper
+    for sheet, most in (name, 4), (f"{name}-results", 2):
+        visit(page, (whole_site / f"handouts/{sheet}.html").as_uri())
+        for paper in "A4", "Letter":
+            assert len(PdfReader(BytesIO(page.pdf(format=paper))).pages) <= most, (sheet, paper)
+    assert page.locator(".results > div").count() > 0
 
 
 @pytest.mark.parametrize("name", RELEASED)
@@ -114,13 +107,26 @@ def test_on_a_phone_nothing_is_cut_off_without_a_cue(name, whole_site, chromium)
 
 
 @pytest.mark.parametrize(
-    ("query", "section"),
-    [("calibration", "9.6"), ("bootstrap", "11.7"), ("ROC", "9."), ("Bayes classifier", "5.")],
+    ("section", "queries"),
+    [
+        ("1.2", ["KNN", "k-NN", "nearest neighbors", "nearest-neighbour"]),
+        ("3.3", ["tradeoff", "trade off", "bias variance tradeoff"]),
+        ("3.6", ["regularisation", "regularization"]),
+        ("5.", ["Bayes classifier"]),
+        ("7.7", ["SVM", "support vector machines"]),
+        ("8.", ["LOOCV", "crossvalidation", "cross validation", "CV"]),
+        ("9.4", ["ROC", "AUROC"]),
+        ("9.6", ["calibration"]),
+        ("11.4", ["generalized cross-validation", "GCV"]),
+        ("11.7", ["bootstrap", "OOB"]),
+    ],
 )
-def test_a_search_for_a_usual_term_leads_to_its_section(query, section, whole_site, chromium):
-    page = visit(chromium.new_page(), f"{(whole_site / 'search.html').as_uri()}?q={query}")
-    assert page.locator("#search-results a").first.inner_text().startswith(section)
-    assert "\\" not in page.locator("#search-results").inner_text()
+def test_a_search_for_a_usual_term_leads_to_its_section(section, queries, whole_site, chromium):
+    page = chromium.new_page()
+    for query in queries:
+        visit(page, f"{(whole_site / 'search.html').as_uri()}?q={query}")
+        assert page.locator("#search-results a").first.inner_text().startswith(section), query
+        assert "\\" not in page.locator("#search-results").inner_text()
 
 
 def test_each_term_of_the_glossary_is_defined_once_where_it_says(whole_site):

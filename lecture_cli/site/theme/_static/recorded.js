@@ -12,16 +12,19 @@ class Recorded {
   waiting = "DecompressionStream" in window ? "Loading…" : TOO_OLD;
   /** @type {Set<string>} */
   #requested = new Set();
+  /** Changes each piece of a recording before the player gets it. */
+  restyle = (/** @type {string} */ piece) => piece;
 
   /**
    * @param {HTMLElement} box
-   * @param {Partial<Host>} options What else this host does for its player.
+   * @param {Partial<Host> & {restyle?: (piece: string) => string}} options What else this host does for its player.
    */
   constructor(box, options) {
     Object.assign(this, options);
     this.box = box;
     /** @type {Spec} */
     this.spec = JSON.parse(box.querySelector("script")?.text ?? "");
+    this.#restyled(this.spec.first);
     this.player = new Player(box, this.spec, this);
     if (!this.spec.controls.length && !this.spec.narrow) return;
     const approach = new IntersectionObserver(
@@ -43,6 +46,12 @@ class Recorded {
     else if (this.spec.narrow) this.#fetch("near"); // a phone that is turned wants the other layout
   }
 
+  /** @param {Batch} batch */
+  #restyled(batch) {
+    batch.pieces = batch.pieces.map(this.restyle);
+    return batch;
+  }
+
   /**
    * Load a recording as a script, which is all that a page opened from a disk may load.
    * @param {"near" | "whole"} extent
@@ -60,7 +69,7 @@ class Recorded {
     };
     const add = async () => {
       this.waiting = "Loading…";
-      await this.player.add(await unpack(Reflect.get(script, "recording")));
+      await this.player.add(this.#restyled(await unpack(Reflect.get(script, "recording"))));
       if (src === whole) this.box.dataset.loaded = "";
     };
     script.addEventListener("load", () => add().catch(fail));
