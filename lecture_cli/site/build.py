@@ -55,7 +55,7 @@ def build_site(
     texts = {"install.md": install_page(offered)} | files
     site = render(Pages(notebooks, texts, figures, decks, exercises, declared), repo)
     site["_static/sections.js"] = section_index(site, glossary(notebooks))
-    site |= slide_files(decks) | handout_files(chapters, figures)
+    site |= slide_files(decks, declared) | handout_files(chapters, figures, declared)
     site |= figures.assets | exercises.assets | offered
     site[".nojekyll"] = b""  # or GitHub Pages leaves out the folders that start with _
     replace_files(folder / MANIFEST, site)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 from nbformat import NotebookNode
 
+from lecture_cli.course import Course
 from lecture_cli.site import markup, prose
 from lecture_cli.site.figures import Figures
 from lecture_cli.site.outputs import EXPLORER
@@ -24,7 +25,9 @@ class Question:
     sketched: bool = False  # if not, it gets room to write
 
 
-def handout_files(chapters: dict[str, NotebookNode], figures: Figures) -> dict[str, bytes]:
+def handout_files(
+    chapters: dict[str, NotebookNode], figures: Figures, course: Course
+) -> dict[str, bytes]:
     files = {}
     for name, notebook in chapters.items():
         cells = [cell for cell in prose.site_cells(notebook) if not is_note(cell)]
@@ -36,7 +39,9 @@ def handout_files(chapters: dict[str, NotebookNode], figures: Figures) -> dict[s
             f"{stem}-results": {"results": results},
         }
         for sheet, content in sheets.items():
-            page = TEMPLATES.get_template("handout.html").render(content, title=title)
+            page = TEMPLATES.get_template("handout.html").render(
+                content, title=title, course=course
+            )
             files[f"handouts/{sheet}.html"] = page.encode()
     return files
 

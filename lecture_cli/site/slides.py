@@ -8,6 +8,7 @@ from pathlib import Path
 from markupsafe import Markup
 from nbformat import NotebookNode
 
+from lecture_cli.course import Course
 from lecture_cli.site import markup, prose
 from lecture_cli.site.figures import Figures
 from lecture_cli.site.templating import TEMPLATES
@@ -16,7 +17,6 @@ from lecture_cli.start.speaker_notes import slide_type
 REVEAL_FILES = "LICENSE", "dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js"
 LECTURE = "lecture"  # the tag of a slide that is in the lecture too, and the name of that deck
 LECTURE_ONLY = "lecture-only"  # the tag of a slide, or a part of one, that its chapter leaves out
-LECTURE_TITLE = "Measuring performance"
 STARTS = "slide", "subslide"
 
 
@@ -44,7 +44,7 @@ def has_slides(notebook: NotebookNode) -> bool:
 
 
 def make_decks(chapters: dict[str, NotebookNode], figures: Figures) -> dict[str, Deck]:
-    decks, lecture = {}, Deck(LECTURE_TITLE, [])
+    decks, lecture = {}, Deck("The lecture", [])
     for name, notebook in chapters.items():
         title, own, for_lecture = prose.heading(name, notebook)[1], [], []
         for section, cells in _cells_by_slide(notebook):
@@ -59,11 +59,13 @@ def make_decks(chapters: dict[str, NotebookNode], figures: Figures) -> dict[str,
     return decks | ({LECTURE: lecture} if lecture.slides else {})
 
 
-def slide_files(decks: dict[str, Deck]) -> dict[str, bytes]:
+def slide_files(decks: dict[str, Deck], course: Course) -> dict[str, bytes]:
     reveal = distribution("sphinx-revealjs").locate_file("sphinx_revealjs/_static/revealjs")
     files = {f"_static/reveal/{x}": Path(str(reveal), x).read_bytes() for x in REVEAL_FILES}
     for name, deck in decks.items():
-        page = TEMPLATES.get_template("slides.html").render(deck=deck, lecture=name == LECTURE)
+        page = TEMPLATES.get_template("slides.html").render(
+            deck=deck, course=course, lecture=name == LECTURE
+        )
         files[f"slides/{name}.html"] = page.encode()
     return files
 

@@ -176,7 +176,7 @@ def test_students_copies_lack_the_notes_and_nothing_else(tmp_path):
 def test_the_lecture_has_the_tagged_slides(site, chromium):
     page = visit(chromium.new_page(), (site / "slides/lecture.html").as_uri())
     expect(page.locator("section :is(h1, h3)")).to_have_text(
-        ["Measuring performance", "Stripes add up"]
+        ["Measuring performance in statistical learning", "Stripes add up"]
     )
 
 
