@@ -20,7 +20,7 @@ def check(*answers, given=""):
         for i, answer in enumerate(answers, start=1)
     ]
     shown = []
-    return json.loads(checking.check(json.dumps(questions), shown.append)), "".join(shown)
+    return json.loads(checking.check(json.dumps(questions), shown.append, str)), "".join(shown)
 
 
 def test_only_the_students_prints_show_and_none_is_taken_for_the_verdict():
@@ -60,11 +60,31 @@ def test_a_missing_package_gets_one_sentence(answer):
     assert result["verdict"].startswith("○ This page has NumPy but not `absent`, so")
 
 
-def test_an_answer_may_use_earlier_ones_and_no_other_is_run():
-    earlier = "two = 2", "print('not needed')", "def (", "def times(x):\n    return two * x"
+def test_the_earlier_answers_run_in_order_and_in_silence():
+    earlier = "two = 1", "print('above'); two += 1", "def (", "def times(x):\n    return two * x"
     result, shown = check(*earlier, "def double(x):\n    return times(x)")
     assert (result["verdict"], shown) == ("✓ Correct.", "")
-    assert result["uses"] == {"1.1": earlier[0], "1.4": earlier[3]}
+
+
+def test_an_earlier_answer_that_rebinds_a_name_breaks_a_later_one():
+    answer = "def double(x):\n    return x * len([0, 0])"
+    assert check("", answer)[0]["verdict"] == "✓ Correct."
+    assert check("len = 5", answer)[0]["verdict"].startswith("✗ Your code stopped with TypeError")
+
+
+def test_a_star_import_serves_later_answers():
+    answer = "def double(x):\n    return int(sqrt(4)) * x"
+    assert check("from numpy import *", answer)[0]["verdict"] == "✓ Correct."
+
+
+def test_an_earlier_error_is_shown_beside_a_wrong_answer_but_is_not_its_verdict():
+    result, shown = check("import absent", "def double(x):\n    return 5")
+    assert result["verdict"].startswith("✗") and not result["needsJupyter"]
+    assert shown.startswith("Answer 1.1, line 1: import absent")
+
+
+def test_an_answer_cannot_change_a_given_name_for_the_check():
+    assert check(f"{DOUBLE}\nlu = None")[0]["verdict"] == "✓ Correct."
 
 
 def test_deleted_code_earns_no_tick():

@@ -70,6 +70,10 @@ def load(page, path):
     return expect(page.locator(".lu-loaded"))
 
 
+def sources(notebook):
+    return [cell["source"] for cell in json.loads(notebook)["cells"]]
+
+
 def has_ticks(page, count):
     expect(page.locator(".lu-ticks").first).to_contain_text(f"{count} of {len(CODED)}")
 
@@ -127,7 +131,9 @@ def test_code_that_runs_away_is_stopped_and_the_page_lives_on(address, chromium)
     box.check(FIRST.solution).to_have_text(TICK)
     box.editor.press("Space")
     expect(box.status).to_be_empty()
-    has_ticks(page, 1)
+    has_ticks(page, 0)  # the one below rests on this answer too
+    box.press("Check")
+    has_ticks(page, 2)
 
 
 def test_answers_survive_a_reload_a_second_tab_and_a_new_check(site, chromium, tmp_path):
@@ -149,7 +155,7 @@ def test_answers_survive_a_reload_a_second_tab_and_a_new_check(site, chromium, t
         file.write_bytes(file.read_bytes().replace(b'"version":"', b'"version":"new'))
         tab.reload()
         has_ticks(tab, 0)
-        assert download(tab, tmp_path).read_bytes() == saved
+        assert sources(download(tab, tmp_path).read_bytes()) == sources(saved)
 
         other_course = visit(context, address.replace("/one/", "/two/"), python=False)
         expect(Box(other_course, WRITTEN).editor).to_contain_text("YOUR ANSWER HERE")

@@ -14,6 +14,7 @@ from lecture_cli.site.templating import TEMPLATES
 HERE = Path(__file__).parent
 SCRIPTS = "editor.js", "storage.js", "notebook.js", "question.js", "page.js"
 LABEL = re.compile(r"^[ \t]*(?:#+ *|\*\*)Answer (\d+\.\d+)\b", re.MULTILINE)
+NO_CHECK = {"check": None, "checkId": None, "version": ""}
 
 
 class Exercises:
@@ -64,11 +65,11 @@ def questions_in(cells: list[NotebookNode]) -> list[dict]:
         role = _role(cell)
         if role.get("solution") and (label := LABEL.search(cell.source)):
             question = {"label": label[1], "id": role["grade_id"], "blank": cell.source}
-            questions.append(question | {"given": given, "check": None, "version": ""})
+            questions.append(question | {"given": given} | NO_CHECK)
             given = []
         elif cell.cell_type == "code" and role.get("grade") and questions:
             version = digest((all_given + cell.source).encode())[:16]
-            questions[-1] |= {"check": cell.source, "version": version}
+            questions[-1] |= {"check": cell.source, "checkId": role["grade_id"], "version": version}
         elif cell.cell_type == "code" and "figure" not in cell.metadata.get("tags", []):
             given.append(cell.source)
             all_given += cell.source

@@ -1,20 +1,24 @@
 """Run an answer and its check. The site ships this file, and Pyodide runs it in the browser.
 
-Each check starts from empty names, so that a tick never rests on code that has since been deleted.
+It runs what the grader will run: the given code and every answer so far, in order. page/worker.js
+puts Python back as it started before each check, so that deleted code no longer acts.
 """
 
 import ast
+import builtins
 import contextlib
 import io
 import json
 import linecache
-import symtable
+import random
 import sys
 import traceback
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
+import lecture_utils
 from lecture_utils import checks
 
 ANSWER = "Answer "  # how the file name of a student's code starts
@@ -22,37 +26,62 @@ MOST_PRINTED = 10_000  # characters
 TOO_BIG = "array is too big", "Maximum allowed"  # NumPy's words for more than 32 bits can count
 
 
-def check(request: str, show: Callable[[str], object]) -> str:
+def warm_up() -> None:
+    """Import now what most checks use, or each of them would import it again."""
+    for module in "checks", "adequacy", "classification", "decomposition", "examples", "splines":
+        getattr(lecture_utils, module)
+    for module in "fft", "linalg", "ma", "random":
+        getattr(np, module)
+
+
+def check(request: str, show: Callable[[str], object], reach: Callable[[str], object]) -> str:
     """Check the last of a JSON list of questions, each of which has the student's `answer`.
 
-    `show` gets what the answer prints, and its errors. Returns JSON: the `verdict`, whether it
-    `needsJupyter`, and the earlier answers that it `uses`.
+    `show` gets what that answer prints, and the errors. `reach` gets each question's label as its
+    turn comes. Returns JSON: the `verdict`, and whether it `needsJupyter`.
     """
     *earlier, question = json.loads(request)
-    uses = _answers_used(question["answer"], earlier)
-    names: dict[str, Any] = {"__name__": "__main__", "display": print, "input": _no_input}
-    output = _Output(show)
+    random.seed()  # or an answer with no seed would draw the same numbers at every check
+    np.random.seed()  # noqa: NPY002
+    given: dict[str, Any] = {"__name__": "__main__", "display": print}
+    names = given | {"input": _no_input}
+    errors_above: list[BaseException] = []
     errors: list[BaseException] = []
-    with (
-        contextlib.redirect_stdout(output),
-        contextlib.redirect_stderr(_Output(show)),
-        warnings.catch_warnings(),  # or each would be shown at one check only
-    ):
-        for step in *earlier, question:
-            for source in step["given"]:
-                with _noting(errors):
-                    exec(source, names)
-            if step is question or step["label"] in uses:
-                with _noting(errors), checks.no_searching():
-                    _run_answer(step, names, output)
+    for step in earlier:
+        reach(step["label"])
+        with _printing_to(lambda _: None) as output:
+            _run_question(step, names, given, output, errors_above)
+    reach(question["label"])
+    with _printing_to(show) as output:
+        _run_question(question, names, given, output, errors)
         output.not_theirs = ""
+        # As in the grader, an answer cannot change what `sum` or a given name means to the check.
+        theirs = {name: value for name, value in names.items() if not hasattr(builtins, name)}
         with _noting(errors), checks.keeping_errors(errors):
-            exec(question["check"], names)
-    for report in dict.fromkeys(map(_report, errors)):
-        show(report)
+            exec(question["check"], theirs | given)
     verdict, needs_jupyter = _verdict(output.not_theirs.strip(), errors)
-    names.clear()  # its functions point back to it, so large arrays would stay until a collection
-    return json.dumps({"verdict": verdict, "needsJupyter": needs_jupyter, "uses": uses})
+    may_be_the_cause = [] if verdict.startswith(checks.RIGHT) else errors_above
+    for report in dict.fromkeys(map(_report, may_be_the_cause + errors)):
+        show(report)
+    return json.dumps({"verdict": verdict, "needsJupyter": needs_jupyter})
+
+
+def _run_question(
+    question: dict,
+    names: dict[str, Any],
+    given: dict[str, Any],
+    output: "_Output",
+    errors: list[BaseException],
+) -> None:
+    """Run the given code apart from the student's names, share its own, and run their answer."""
+    for source in question["given"]:
+        with _noting(errors):
+            code, before = compile(source, "<given>", "exec"), set(given)
+            exec(code, given)
+            names |= {x: given[x] for x in given if x not in before or x in code.co_names}
+    if question["check"]:
+        with _noting(errors), checks.no_searching():
+            _run_answer(question, names, output)
 
 
 def _verdict(printed: str, errors: list[BaseException]) -> tuple[str, bool]:
@@ -91,34 +120,6 @@ def _run_answer(question: dict, names: dict[str, Any], output: "_Output") -> Non
             output.add(f"{value!r}\n")
 
 
-def _answers_used(answer: str, earlier: list[dict]) -> dict[str, str]:
-    """Pick the earlier answers that set a name which this one reads, or which those read.
-
-    A notebook would run them all, but then one endless loop would spoil every later question.
-    """
-    sets, reads = _global_names(answer)
-    needed, used = reads - sets, {}
-    for question in reversed(earlier):
-        sets, reads = _global_names(question["answer"] if question["check"] else "")
-        if sets & needed:
-            used[question["label"]] = question["answer"]
-            needed = (needed | reads) - sets
-    return used
-
-
-def _global_names(source: str) -> tuple[set[str], set[str]]:
-    """Return the names that a cell sets, and those that it reads."""
-    try:
-        tables = [symtable.symtable(source, "", "exec")]
-    except (SyntaxError, ValueError):
-        return set(), set()
-    sets = {name.get_name() for name in tables[0].get_symbols() if name.is_local()}
-    for table in tables:
-        tables += table.get_children()
-    symbols = [name for table in tables for name in table.get_symbols()]
-    return sets, {x.get_name() for x in symbols if x.is_global() and x.is_referenced()}
-
-
 class _Output(io.TextIOBase):
     """Shows what a student's code prints as it comes, since a loop may never end."""
 
@@ -138,6 +139,15 @@ class _Output(io.TextIOBase):
             cut = "\n… The rest is not shown.\n" if len(text) > self.room else ""
             self.show(text[: self.room] + cut)
             self.room -= len(text)
+
+
+@contextlib.contextmanager
+def _printing_to(show: Callable[[str], object]) -> Iterator[_Output]:
+    with (
+        contextlib.redirect_stdout(_Output(show)) as output,
+        contextlib.redirect_stderr(_Output(show)),
+    ):
+        yield output
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-ALSO = "ast csv dataclasses hashlib json numpy.ma numpy.random statistics symtable threading"
+ALSO = "ast csv dataclasses hashlib json numpy.fft numpy.ma numpy.random statistics threading"
 FOLDERS = {"python_stdlib.zip": "/lib/python314.zip/", "numpy.zip": "/course/"}
 
 

@@ -2,7 +2,8 @@
 /* exported filledNotebook, answersIn */
 
 /**
- * @typedef {{cell_type: string, source: string | string[], metadata?: any, id?: string}} Cell
+ * @typedef {{cell_type: string, source: string | string[], metadata?: any, id?: string,
+ *   outputs?: {text?: string | string[]}[]}} Cell
  * @typedef {{cells: Cell[]}} Notebook
  */
 
@@ -10,11 +11,18 @@ const textOf = (/** @type {Cell} */ cell) => [cell.source].flat().join("").repla
 const gradeId = (/** @type {Cell} */ cell) => cell.metadata?.nbgrader?.grade_id;
 
 /**
+ * A tick stands under its check, as Jupyter saves it, so that the grader sends the hand-in to
+ * review if it cannot confirm the tick. That holds for one that waits to be checked again too.
  * @param {Notebook} blank
  * @param {Question[]} questions
  */
 function filledNotebook(blank, questions) {
   const cells = blank.cells.map((cell) => {
+    const { verdict } = questions.find(({ spec }) => spec.checkId === gradeId(cell)) ?? {};
+    if (verdict?.startsWith("✓")) {
+      const tick = { name: "stdout", output_type: "stream", text: [`${verdict}\n`] };
+      return { ...cell, outputs: [tick] };
+    }
     const question = questions.find(({ spec }) => spec.id === gradeId(cell));
     return question ? { ...cell, source: question.source.match(/[^\n]*\n|[^\n]+/g) ?? [] } : cell;
   });
@@ -54,5 +62,12 @@ function answersIn(text, questions, blank) {
     if (tries.length) answers.set(question, textOf(tries[tries.length - 1]));
     leftOut += Math.max(tries.length - 1, 0);
   }
-  return { answers, leftOut, isThisExercise: found.size > 0 };
+  /** @type {Map<Question, string>} */
+  const ticks = new Map();
+  for (const question of questions) {
+    const outputs = cells.find((cell) => gradeId(cell) === question.spec.checkId)?.outputs ?? [];
+    const tick = outputs.flatMap(({ text }) => text ?? []).join("").match(/^✓.*/m);
+    if (tick) ticks.set(question, tick[0]);
+  }
+  return { answers, ticks, leftOut, isThisExercise: found.size > 0 };
 }

@@ -15,6 +15,7 @@ const count = (/** @type {number} */ n, /** @type {string} */ noun) =>
 class ExercisePage {
   /** @type {Question[]} */
   questions = [];
+  isTyping = false;
   #downloaded = "";
 
   /**
@@ -33,6 +34,18 @@ class ExercisePage {
       this.update();
     };
     restore();
+    this.isTyping = false;
+    this.python.addEventListener("change", () => this.checkStale());
+    this.checkStale();
+    // A little later, so that a press on Check goes first.
+    const leftEditor = () => {
+      if (document.activeElement?.closest(".lu-editor")) return;
+      this.isTyping = false;
+      this.checkStale();
+    };
+    for (const event of ["focusout", "click"]) {
+      addEventListener(event, () => setTimeout(leftEditor, 300));
+    }
     // The second is for a page that Back wakes up, which has missed the other tabs' changes.
     for (const event of ["storage", "pageshow"]) addEventListener(event, restore);
     addEventListener("beforeunload", (event) => {
@@ -66,6 +79,12 @@ class ExercisePage {
     part(document, "not-kept").hidden = kept;
   }
 
+  /** Check again, one at a time, each answer whose verdict rests on code that has changed. */
+  checkStale() {
+    if (this.isTyping || !this.python.isIdle) return;
+    this.questions.find((question) => question.isStale)?.checkAgain();
+  }
+
   #showPython() {
     const bar = /** @type {HTMLProgressElement} */ (part(document, "progress"));
     bar.value = this.python.progress;
@@ -85,12 +104,15 @@ class ExercisePage {
     } catch {
       return `${file.name} is not a notebook (.ipynb), or is damaged. Nothing was changed.`;
     }
-    const { answers, leftOut, isThisExercise } = found;
+    const { answers, ticks, leftOut, isThisExercise } = found;
     if (!isThisExercise) return `${file.name} is not this exercise. Nothing was changed.`;
     const replaced = [...answers]
       .filter(([{ source, spec }, loaded]) => source !== loaded && source !== spec.blank)
       .map(([question]) => ({ question, source: question.source }));
     for (const [question, source] of answers) question.editor.source = source;
+    for (const [question, tick] of ticks) if (answers.has(question)) question.expect(tick);
+    this.isTyping = false;
+    this.checkStale();
     const undo = part(document, "undo");
     undo.hidden = !replaced.length;
     undo.onclick = () => {
@@ -105,7 +127,7 @@ class ExercisePage {
       labels && `That replaced what you had here for ${labels}.`,
       leftOut && `The page has no place for ${count(leftOut, "added cell")} or pasted pictures.`,
       leftOut && "They are only in that file, so keep it.",
-      answers.size && "Press Check on each coded answer for its tick.",
+      answers.size && "Those that had a tick are checked again. Press Check on the others.",
     ]
       .filter(Boolean)
       .join(" ");

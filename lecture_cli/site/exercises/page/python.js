@@ -1,15 +1,17 @@
 // The page's half of worker.js: it starts Python, queues the checks, and ends one that runs away.
 
-const TIME_LIMIT = 20; // seconds. `lecture grade` allows 30 by default, which leaves room.
+const TIME_LIMIT = 20; // seconds an answer. `lecture grade` allows 30 by default, which leaves room.
 const NOT_LOADED = "Python did not load. Check the connection, and reload the page.";
 const FROM_DISK =
   "Check does not work here: a browser will not run Python in a page opened from a disk " +
   "(file://). Use the course's website, or download your answers and go on in JupyterLab.";
 
 /**
- * @typedef {{verdict: string, needsJupyter?: boolean, uses?: Record<string, string>}} Result
- *   Only a check that ran to its end has `uses`.
- * @typedef {{request: string, show(printed: string): void, finish(result: Result): void}} Job
+ * @typedef {{verdict: string, needsJupyter?: boolean}} Result
+ *   Only a check that ran to its end has `needsJupyter`.
+ * @typedef {QuestionSpec & {answer: string}} Step
+ * @typedef {{steps: Step[], show(printed: string): void, finish(result: Result): void}} Job
+ *   The last step is the one to check.
  */
 
 class Python extends EventTarget {
@@ -22,6 +24,10 @@ class Python extends EventTarget {
   /** @type {Job[]} The first is running, once Python is ready. */
   #jobs = [];
   #timer = 0;
+  /** @type {Step | undefined} */
+  #running;
+  /** @type {Set<string>} Answers that hung or crashed. Later checks go on without them. */
+  #broken = new Set();
   #files;
 
   /** @param {Exercise} exercise */
@@ -43,6 +49,10 @@ class Python extends EventTarget {
     worker.postMessage({ files: this.#files });
   }
 
+  get isIdle() {
+    return this.ready && !this.#jobs.length;
+  }
+
   /** @param {Job} job */
   add(job) {
     this.#jobs.push(job);
@@ -56,33 +66,57 @@ class Python extends EventTarget {
    */
   stop(job, verdict) {
     if (this.ready && job === this.#jobs[0]) return this.#finish({ verdict }, true);
+    if (!this.#jobs.includes(job)) return;
     this.#jobs = this.#jobs.filter((other) => other !== job);
     job.finish({ verdict });
   }
 
   /** @param {Record<string, any>} message */
-  #receive({ progress, ready, printed, result, bloated, crashed }) {
+  #receive({ progress, ready, printed, reached, result, spent, crashed }) {
     if (progress) {
       const percent = Math.round(100 * progress);
       this.#report(percent < 100 ? `Loading Python… ${percent}%` : "Starting Python…", progress);
     } else if (ready) {
-      this.#report("Python is ready.", 1, true);
+      this.ready = true;
       this.#runNext();
+      this.#report("Python is ready.", 1, true);
     } else if (printed) this.#jobs[0].show(printed);
-    else if (result) this.#finish(result, bloated);
-    else if (crashed && !this.ready) this.#fail(NOT_LOADED);
+    else if (reached) this.#reach(reached);
+    else if (result) {
+      this.#broken.delete(this.#running?.answer ?? "");
+      this.#finish(result, spent);
+    } else if (crashed && !this.ready) this.#fail(NOT_LOADED);
     else if (crashed) {
-      const verdict = "✗ Your code made Python crash. Does a function call itself without end?";
-      this.#finish({ verdict }, true);
+      this.#giveUp("✗ Your code made Python crash. Does a function call itself without end?");
     }
   }
 
   #runNext() {
     const [job] = this.#jobs;
     if (!job || !this.ready) return;
+    const steps = job.steps.map((step) =>
+      step !== job.steps.at(-1) && this.#broken.has(step.answer) ? { ...step, answer: "" } : step,
+    );
+    this.#running = undefined;
+    this.#worker?.postMessage({ request: JSON.stringify(steps) });
+  }
+
+  /** @param {string} label */
+  #reach(label) {
+    this.#running = this.#jobs[0].steps.find((step) => step.label === label);
     const late = `✗ Your code was stopped after ${TIME_LIMIT} seconds. Does a loop never end?`;
-    this.#timer = setTimeout(() => this.stop(job, late), 1000 * TIME_LIMIT);
-    this.#worker?.postMessage({ request: job.request });
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#giveUp(late), 1000 * TIME_LIMIT);
+  }
+
+  /** @param {string} verdict For the answer that is running, if it is the one being checked. */
+  #giveUp(verdict) {
+    const step = this.#running;
+    const isAbove = step && step !== this.#jobs[0].steps.at(-1) && !this.#broken.has(step.answer);
+    if (step) this.#broken.add(step.answer);
+    if (!isAbove) return this.#finish({ verdict }, true);
+    clearTimeout(this.#timer);
+    this.start(); // and the same job again, as the grader would
   }
 
   /**
@@ -91,9 +125,10 @@ class Python extends EventTarget {
    */
   #finish(result, restart) {
     clearTimeout(this.#timer);
-    this.#jobs.shift()?.finish(result);
+    const job = this.#jobs.shift();
     if (restart) this.start();
     else this.#runNext();
+    job?.finish(result);
   }
 
   /** @param {string} reason The next check tries again. */

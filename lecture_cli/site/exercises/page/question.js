@@ -8,8 +8,11 @@
  * @property {string} blank
  * @property {string[]} given
  * @property {string | null} check
+ * @property {string | null} checkId
  * @property {string} version Changes with the check, and with the given code.
  */
+
+const STALE = "The code above has changed, so this answer will be checked again.";
 
 /** @type {(root: ParentNode, name: string) => HTMLElement} */
 const part = (root, name) => /** @type {HTMLElement} */ (root.querySelector(`.lu-${name}`));
@@ -19,9 +22,11 @@ class Question {
   #checked;
   /** @type {Job | undefined} */
   #job;
+  #isOnItsOwn = false; // the page started that job, and not the student
   /** @type {string | undefined} What "Start again" took away, until the next change. */
   #erased;
   #restoring = false;
+  #wasStale = false;
 
   /**
    * @param {QuestionSpec} spec
@@ -50,7 +55,19 @@ class Question {
   }
 
   get hasTick() {
-    return Boolean(this.#checked?.verdict.startsWith("✓"));
+    return !this.isStale && Boolean(this.verdict?.startsWith("✓"));
+  }
+
+  /** The last verdict on this very answer, which may be stale. */
+  get verdict() {
+    return this.#checked?.verdict;
+  }
+
+  /** A verdict rests on all the answers above it, since the grader runs those first. */
+  get isStale() {
+    if (!this.#checked) return false;
+    const { uses } = this.#checked;
+    return !uses || Object.entries(this.#above()).some(([label, code]) => uses[label] !== code);
   }
 
   /** Take up what is saved, which another tab may have changed. */
@@ -62,29 +79,60 @@ class Question {
     if (saved) this.editor.source = saved.source ?? this.spec.blank;
     this.#restoring = false;
     const checked = saved?.checked?.version === this.spec.version ? saved.checked : undefined;
-    if (checked?.verdict !== this.#checked?.verdict) this.#say(checked?.verdict ?? "");
+    const isNew = checked?.verdict !== this.verdict;
     this.#checked = checked;
+    if (isNew) this.#showVerdict();
   }
 
-  /** Withdraw a verdict that rests on an earlier answer which has changed since. */
+  /** @param {string} verdict From a loaded file. It shows only once it has been checked here. */
+  expect(verdict) {
+    this.#checked ??= { verdict, version: this.spec.version };
+    this.#save();
+  }
+
   review() {
-    const sourceOf = (/** @type {string} */ label) =>
-      this.page.questions.find(({ spec }) => spec.label === label)?.source;
-    const uses = Object.entries(this.#checked?.uses ?? {});
-    if (uses.some(([label, source]) => sourceOf(label) !== source)) this.#forget();
+    if (this.isStale !== this.#wasStale) this.#showVerdict();
     part(this.root, "unsaved").hidden = !this.page.answers.unsaved.has(this.spec.label);
+  }
+
+  checkAgain() {
+    this.#start(true);
+  }
+
+  /** A check that the page started must not keep the student's own waiting. */
+  giveWay() {
+    const job = this.#job;
+    if (job && this.#isOnItsOwn) setTimeout(() => this.page.python.stop(job, ""), 1000);
+  }
+
+  #upToHere() {
+    const { questions } = this.page;
+    return questions.slice(0, questions.indexOf(this) + 1);
+  }
+
+  #above() {
+    const coded = this.#upToHere().filter((one) => one !== this && one.spec.check);
+    return Object.fromEntries(coded.map((one) => [one.spec.label, one.source]));
   }
 
   #changed() {
     this.#erased = undefined;
     part(this.root, "reset").textContent = "Start again";
     this.#forget();
+    // Half-typed code is not run, in this tab or in another.
+    if (this.spec.check) this.page.isTyping = true;
     if (!this.#restoring) this.#save();
   }
 
   #forget() {
     this.#checked = undefined;
-    this.#say("");
+    this.#showVerdict();
+  }
+
+  #showVerdict() {
+    this.#wasStale = this.isStale;
+    this.#say(this.isStale ? "" : (this.verdict ?? ""));
+    if (this.spec.check) this.#showWaiting();
   }
 
   #save() {
@@ -102,27 +150,38 @@ class Question {
   }
 
   #check() {
-    const { questions, python } = this.page;
-    const upToHere = questions.slice(0, questions.indexOf(this) + 1);
-    const request = JSON.stringify(upToHere.map((one) => ({ ...one.spec, answer: one.source })));
-    if (this.#job?.request === request) return;
+    this.page.isTyping = false;
+    for (const other of this.page.questions) if (other !== this) other.giveWay();
+    this.#start(false);
+  }
+
+  /** @param {boolean} isOnItsOwn */
+  #start(isOnItsOwn) {
+    const steps = this.#upToHere().map((one) => ({ ...one.spec, answer: one.source }));
+    this.#isOnItsOwn = isOnItsOwn;
+    if (JSON.stringify(this.#job?.steps) === JSON.stringify(steps)) return;
     this.#stop("");
-    const [source, output] = [this.source, part(this.root, "printed")];
+    const [source, uses, output] = [this.source, this.#above(), part(this.root, "printed")];
     output.replaceChildren();
-    this.#forget();
+    this.#say("");
     this.#job = {
-      request,
+      steps,
       show: (printed) => output.append(printed),
-      finish: ({ verdict, needsJupyter, uses }) => {
+      finish: ({ verdict, needsJupyter }) => {
         this.#job = undefined;
+        if (verdict && this.source === source) {
+          // Only a check that could judge the answer is kept.
+          const { version } = this.spec;
+          this.#checked = needsJupyter === false ? { verdict, version, uses } : undefined;
+          this.#wasStale = this.isStale;
+          this.#say(this.isStale ? "" : verdict, needsJupyter);
+          this.#save();
+        }
         this.#showWaiting();
-        if (this.source !== source) return;
-        this.#say(verdict, needsJupyter);
-        if (uses && !needsJupyter) this.#checked = { verdict, version: this.spec.version, uses };
-        this.#save();
+        setTimeout(() => this.page.checkStale()); // after any job that takes this one's place
       },
     };
-    python.add(this.#job);
+    this.page.python.add(this.#job);
     this.#showWaiting();
   }
 
@@ -137,7 +196,7 @@ class Question {
     if (!this.#job && document.activeElement === stop) part(this.root, "check").focus();
     stop.hidden = !this.#job;
     const words = python.ready ? "Running…" : python.state;
-    part(this.root, "waiting").textContent = this.#job ? words : "";
+    part(this.root, "waiting").textContent = this.#job ? words : this.isStale ? STALE : "";
   }
 
   /** @param {string} verdict */

@@ -6,7 +6,8 @@ const FORMAT = "lecture-answers/1";
 /**
  * @typedef {object} Saved
  * @property {string | null} source Null for a blank, so that a rebuilt site can show its new one.
- * @property {{verdict: string, version: string, uses: Record<string, string>}} [checked]
+ * @property {{verdict: string, version: string, uses?: Record<string, string>}} [checked]
+ *   `uses` has the answers above, as they stood. A verdict from a loaded file has none.
  */
 
 /** One key for each question, so that two tabs at work on different questions cannot clash. */

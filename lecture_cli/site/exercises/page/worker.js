@@ -3,12 +3,9 @@
 const MOST_MEMORY = 2 ** 30; // bytes. Past this, Python raises MemoryError, and the tab lives.
 const LIBRARIES = "/course";
 
-/** @type {WebAssembly.Memory | undefined} */
-let grownMemory;
 const { grow } = WebAssembly.Memory.prototype;
 WebAssembly.Memory.prototype.grow = function (/** @type {number} */ pages) {
   if (this.buffer.byteLength + pages * 2 ** 16 > MOST_MEMORY) throw new RangeError("Too large");
-  grownMemory = this;
   return grow.call(this, pages);
 };
 
@@ -49,21 +46,57 @@ async function loadPython(files) {
   for (const zip of zips) pyodide.unpackArchive(await zip, "zip", { extractDir: LIBRARIES });
   pyodide.FS.mkdirTree(`${LIBRARIES}/notebooks/exercises`);
   pyodide.FS.chdir(`${LIBRARIES}/notebooks/exercises`);
-  pyodide.runPython(`import sys; sys.path.append("${LIBRARIES}"); import numpy.random`);
-  return pyodide.pyimport("checking");
+  pyodide.runPython(`import sys; sys.path.append("${LIBRARIES}"); sys.dont_write_bytecode = True`);
+  // Python then calls out to JavaScript often, and only there can WebKit end a worker.
+  pyodide.setInterruptBuffer(new Uint8Array(1));
+  const checking = pyodide.pyimport("checking");
+  checking.warm_up();
+  return { pyodide, check: checking.check };
 }
 
-/** @type {{check(request: string, show: (text: string) => void): string}} */
-let checking;
+/**
+ * All that an answer can change, but for Python's memory: its files, and the C code it has loaded.
+ * @param {any} pyodide
+ */
+function outsideMemory({ FS, _module }) {
+  /** @type {(node: any) => unknown} */
+  const tree = (node) =>
+    FS.isDir(node.mode)
+      ? Object.entries(node.contents).map(([name, inner]) => [name, tree(inner)])
+      : [node.id, node.usedBytes, node.mtime];
+  const folders = [LIBRARIES, "/tmp", "/home"].map((path) => tree(FS.lookupPath(path).node));
+  const open = FS.streams.filter(Boolean).length;
+  const loaded = Object.keys(_module.LDSO.loadedLibsByName);
+  return JSON.stringify([folders, FS.readdir("/"), FS.cwd(), open, loaded]);
+}
+
+/**
+ * Each check starts from a copy of the memory as it was at first, so nothing of an earlier check
+ * still acts. Where that cannot undo a check, the page is told to replace this worker.
+ * @param {{pyodide: any, check: Function}} python
+ */
+function checker({ pyodide, check }) {
+  const [memory, outside] = [pyodide._module.HEAPU8.slice(), outsideMemory(pyodide)];
+  const show = (/** @type {string} */ printed) => postMessage({ printed });
+  const reach = (/** @type {string} */ reached) => postMessage({ reached });
+  return (/** @type {string} */ request) => {
+    const result = JSON.parse(check(request, show, reach));
+    // WebAssembly never gives memory back.
+    const bloated = pyodide._module.HEAPU8.length > MOST_MEMORY / 2;
+    const spent = bloated || outsideMemory(pyodide) !== outside;
+    postMessage({ result, spent });
+    if (spent) return;
+    pyodide._module.HEAPU8.set(memory);
+    pyodide._module.HEAPU8.fill(0, memory.length);
+  };
+}
+
+/** @type {(request: string) => void} */
+let answer;
 addEventListener("unhandledrejection", () => postMessage({ crashed: true }));
 addEventListener("message", async ({ data }) => {
   if (data.files) {
-    checking = await loadPython(data.files);
+    answer = checker(await loadPython(data.files));
     postMessage({ ready: true });
-  } else {
-    const result = checking.check(data.request, (printed) => postMessage({ printed }));
-    // WebAssembly never gives memory back, so a worker that has taken much is replaced.
-    const bloated = (grownMemory?.buffer.byteLength ?? 0) > MOST_MEMORY / 2;
-    postMessage({ result: JSON.parse(result), bloated });
-  }
+  } else answer(data.request);
 });
