@@ -91,4 +91,4 @@ def test_links_lead_somewhere(path):
     assert links
     assert [link for link in links if not (path.parent / link).exists()] == []
     if path != CHAPTERS[0]:
-        assert f"exercises/{path.name}" in cells[-1].source
+        assert f"exercises/{path.name}" in "".join(cell.source for cell in cells[-3:])

@@ -26,7 +26,8 @@ class Quiz {
    * @param {(number: number, turn: number) => Promise<QuizCard>} fetchCard
    */
   constructor(parent, { count, first }, waiting, fetchCard) {
-    [this.waiting, this.fetchCard] = [waiting, fetchCard];
+    this.waiting = waiting;
+    this.fetchCard = fetchCard;
     /** @type {number[]} */
     this.turns = Array(count).fill(0);
     this.tabs = this.turns.map((_, i) => {
