@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from contextlib import suppress
 from os.path import isdir, isfile  # which, unlike Path's, pass over a folder that may not be read
 from pathlib import Path
@@ -16,7 +17,8 @@ _PACKAGE = Path(__file__).resolve().parent
 COURSE_FILES = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 COURSE_FILE = "course.toml"
 DATASETS = ("penguins", "diabetes", "breast_cancer")
-MISSING = "", "NA", "N/A", "#N/A", "NaN", "nan", "NULL"
+MISSING = "", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"
+NUMERAL = re.compile(r"[-+]?[\d.,]*")
 
 
 def load_dataset(name: str, frame: bool = True) -> Any:
@@ -50,53 +52,72 @@ def find_clone(folder: Path) -> Path | None:
     return None
 
 
-def tables_in(folder: Path) -> dict[str, Path]:
+def _tables_in(folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("[!.]*.[cC][sS][vV]"))}
+
+
+def course_tables(data: Path) -> dict[str, Path]:
+    """A course has the tables in its data/, and always those that the library's examples use."""
+    ours = {
+        name: path for name, path in _tables_in(COURSE_FILES / "data").items() if name in DATASETS
+    }
+    return ours | _tables_in(data)
 
 
 def _all_tables() -> dict[str, Path]:
     """An instructor's edit overrules the installed table. A student's edit does not."""
     here = Path.cwd()
-    theirs = [x for x in (here, *here.parents) if isdir(x / "exercises")][:1]
-    folders = filter(None, [*theirs, COURSE_FILES, find_clone(here)])
-    return {name: path for x in folders for name, path in tables_in(x / "data").items()}
+    if (clone := find_clone(here)) and isdir(clone / "data"):
+        return course_tables(clone / "data")
+    theirs = next((x for x in (here, *here.parents) if isdir(x / "exercises")), COURSE_FILES)
+    return _tables_in(theirs / "data") | _tables_in(COURSE_FILES / "data")
 
 
 def read_columns(path: Path) -> dict[str, np.ndarray]:
     """Read a tidy CSV file with NumPy alone, so that a browser gets the very same table."""
-    advice = "Save it as CSV UTF-8, with commas, one line of column names, and then the rows."
     try:
-        text = io.StringIO(path.read_text(encoding="utf-8-sig"))
-        reader = csv.reader(text, skipinitialspace=True, strict=True)
-        lines = [(reader.line_num, [x.strip() for x in row]) for row in reader]
-    except UnicodeDecodeError:
-        raise ValueError(f"{path.name} is not UTF-8 text. {advice}") from None
-    except csv.Error as error:
-        raise ValueError(f"{path.name}, line {reader.line_num}: {error}. {advice}") from None
-    # In a table of one column, a line with "" is a missing value.
-    lines = [(number, row) for number, row in lines if any(row) or row == [""]]
-    if len(lines) < 2:
-        raise ValueError(f"{path.name} has no rows. {advice}")
-    names, *rows = (row for _, row in lines)
-    if len(names) == 1 and (marks := set(names[0]) & set(";\t|")):
-        raise ValueError(f"{path.name} has {min(marks)!r} between its columns. {advice}")
-    for number, row in lines:
-        if len(row) != len(names):
-            raise ValueError(
-                f"{path.name} has {len(row)} values on line {number}, but {len(names)} on its "
-                f"first line. {advice}"
-            )
+        return _columns(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, csv.Error) as error:
+        cause = "it is not UTF-8 text" if isinstance(error, UnicodeError) else error
+        raise ValueError(
+            f"{path.name} cannot be read: {cause}. Save it as CSV UTF-8, with one line of column "
+            "names, and then the rows."
+        ) from None
+
+
+def _columns(text: str) -> dict[str, np.ndarray]:
+    header = re.sub(r'"[^"]*"', "", text.lstrip().partition("\n")[0])
+    separator = max(",;\t", key=header.count)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[list[str]] = []
+    for row in ([cell.strip() for cell in row] for row in reader):
+        # In a table of one column, a line with "" is a missing value.
+        if any(row) or (rows and len(row) == len(rows[0]) == 1):
+            rows.append(row)
+            if len(row) != len(rows[0]):
+                raise ValueError(
+                    f"line {reader.line_num} has {len(row)} values for {len(rows[0])} columns"
+                )
+    if len(rows) < 2:
+        raise ValueError("it has no rows")
+    columns = [column for column in zip(*rows) if any(column)]  # a spreadsheet adds empty ones
+    names = [column[0] for column in columns]
     names[0] = names[0] or "row"  # R and pandas write their row labels under no name
     if "" in names or len(set(names)) < len(names):
-        raise ValueError(f"{path.name} needs a different name for each column, but has {names}.")
-    return dict(zip(names, map(_column, zip(*rows))))
+        raise ValueError(f"each column needs a different name, but they are {names}")
+    return {name: _column(column[1:], separator) for name, column in zip(names, columns)}
 
 
-def _column(cells: tuple[str, ...]) -> np.ndarray:
+def _column(cells: tuple[str, ...], separator: str) -> np.ndarray:
     values = ["" if cell in MISSING else cell for cell in cells]
+    # Where semicolons part the columns, it is because the comma is the decimal mark.
+    has_commas = separator == ";" and not any("." in value for value in values)
+    numerals = [value.replace(",", ".") for value in values] if has_commas else values
     if not any("_" in value for value in values):  # Python alone takes 1_2 for a number
         with suppress(ValueError, OverflowError):
-            return np.array([int(value) for value in values], np.int64)
+            return np.array([int(value) for value in numerals], np.int64)
         with suppress(ValueError):
-            return np.array([float(value or "nan") for value in values])
+            return np.array([float(value or "nan") for value in numerals])
+    if all(map(NUMERAL.fullmatch, values)) and (odd := [x for x in values if "," in x]):
+        raise ValueError(f"the comma in {odd[0]} is unclear. Write numbers as in 1200.5")
     return np.array(values)

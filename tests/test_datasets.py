@@ -15,8 +15,9 @@ def test_it_is_found_from_any_folder_of_the_clone(clone, monkeypatch):
         monkeypatch.chdir(clone.root / folder)
         assert lu.load_dataset("trees").height.tolist() == [70.5, 76]
     assert len(lu.load_dataset("penguins")) == 344
-    with pytest.raises(ValueError, match="Use one of .*trees"):
-        lu.load_dataset("../data/trees")
+    for name in "../data/trees", "practice_test":  # installed, but this course's class has none
+        with pytest.raises(ValueError, match="Use one of .*trees"):
+            lu.load_dataset(name)
 
 
 def test_the_instructors_edit_counts_and_a_students_does_not(clone, tmp_path, monkeypatch):
@@ -35,9 +36,12 @@ def test_the_instructors_edit_counts_and_a_students_does_not(clone, tmp_path, mo
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", ",,\n").encode(),
+        CLEAN.replace(",", ";").replace(".", ",").encode(),
+        CLEAN.replace(",", "\t").encode(),
         CLEAN.replace(",", ", ").encode(),
         CLEAN.replace("12,", '"12",NA').encode(),
-        f"\n{CLEAN},,\n\n".encode(),
+        f"\n{CLEAN},,\n  \n".encode(),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(content, clone):
@@ -51,9 +55,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content, clone):
     ("content", "cause"),
     [
         (CLEAN.encode("cp1252"), "not UTF-8"),
-        (CLEAN.replace(",", ";").replace(".", ",").encode(), "';' between its columns"),
-        (f"{CLEAN}elm,1\n".encode(), "2 values on line 4"),
-        (f'{CLEAN}"elm,1,2\n'.encode(), "line 4"),
+        (CLEAN.replace("70.5", '"1,200"').encode(), "comma in 1,200"),
+        (f"{CLEAN}elm,1\n".encode(), "line 4 has 2 values"),
+        (f'{CLEAN}"elm,1,2\n'.encode(), "unexpected end"),
         (CLEAN.replace("age", "kind").encode(), "a different name"),
         (b"kind\n", "no rows"),
     ],

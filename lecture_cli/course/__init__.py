@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lecture_cli.course.settings import Assignment, read_settings
-from lecture_utils.datasets import COURSE_FILE, COURSE_FILES, find_clone, tables_in
+from lecture_utils.datasets import COURSE_FILE, COURSE_FILES, course_tables, find_clone
 
 TITLE = "Measuring performance in statistical learning"
 
@@ -30,7 +30,7 @@ class Course:
 
     def tables(self) -> dict[str, Path]:
         """The CSV files that are handed out, by file name."""
-        return {f"{name}.csv": path for name, path in tables_in(self.data).items()}
+        return {f"{name}.csv": path for name, path in course_tables(self.data).items()}
 
     def copy_tables(self, folder: Path) -> None:
         """Have `lu.load_dataset` read this course's tables when it runs in or below `folder`."""

@@ -10,6 +10,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from lecture_cli.masters.names import parse, replace_spans, span
 from lecture_utils.checks import fingerprint
+from lecture_utils.checks.values import plain
 
 
 def with_fingerprints(check: str, above: list[str]) -> str:
@@ -24,13 +25,14 @@ def with_fingerprints(check: str, above: list[str]) -> str:
         keywords = {keyword.arg: keyword for keyword in call.keywords}
         names = _names_asked_for(call.args[0]) if call.args else None
         place = call.args[1] if len(call.args) > 1 else keywords.get("expect")
-        if names is None or place is None:
+        if names is None or place is None or "fingerprint" in keywords:
             continue
         decimals = _value(keywords["decimals"], check, above) if "decimals" in keywords else 4
         right = _value(place, check, above)
         if callable(right):  # a test of the answer, which has no one value
             continue
-        if len(names) > 1 and len(names) == len(right):  # so that a hint can name the wrong one
+        # Part by part, so that a hint can name the wrong one.
+        if isinstance(right := plain(right), list) and len(right) == len(names) > 1:
             code: object = {name: fingerprint(x, decimals) for name, x in zip(names, right)}
         else:
             code = fingerprint(right, decimals)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -13,6 +14,8 @@ Global = ast.Name | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 def parse(source: str) -> ast.Module:
+    with suppress(SyntaxError):  # most cells are plain Python, and IPython is slow to see that
+        return ast.parse(source)
     # IPython drops blank lines at the top, which would shift every position.
     blank_lines = "\n" * re.split(r"\S", source, maxsplit=1)[0].count("\n")
     try:

@@ -9,7 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from lecture_cli.course import Course
-from lecture_cli.files import digest, write_file
+from lecture_cli.files import digest, write_own
 from lecture_cli.masters import DELIMITER, Master
 from lecture_cli.masters.roles import role
 
@@ -27,12 +27,7 @@ def write_solutions(master: Master, out: Path, course: Course) -> None:
             raise ValueError(
                 f"{out} would become part of the course. Name a file outside {folder}."
             )
-    if out.exists() and not _is_as_written(out.read_bytes()):
-        raise ValueError(
-            f"{out} was not written by this command, or has been changed since. "
-            "Nothing was written. Move that file away, or name a new one."
-        )
-    write_file(out, f"{nbformat.writes(solutions(master))}\n".encode())
+    write_own(out, f"{nbformat.writes(solutions(master))}\n".encode(), _is_as_written)
     print(f"The solutions of {master.name} are in {out}. Post it after the deadline.")
 
 
@@ -44,7 +39,8 @@ def solutions(master: Master) -> NotebookNode:
             cell.source = BLANK.sub("", text).rstrip()
             if "attachments" in original:  # but not the rubric's own pictures
                 cell.attachments = {k: v for k, v in original.attachments.items() if k in text}
-        del cell.metadata["nbgrader"]
+        for key in "nbgrader", "deletable", "editable":
+            cell.metadata.pop(key, None)
     first = notebook.cells[0]
     if first.cell_type == "markdown":
         text = NOTEBOOK_ONLY.sub("", first.source)

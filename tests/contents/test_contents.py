@@ -11,11 +11,12 @@ from lecture_cli.contents import course_contents
 from lecture_cli.course import read_course
 from lecture_cli.masters.assignments import course_masters
 from lecture_cli.output_folder import files_in
+from lecture_utils.datasets import DATASETS
 
 HANDED_OUT = {
     "02-two.ipynb",
     "01-one.ipynb",
-    "data/trees.csv",
+    *(f"data/{name}.csv" for name in ("trees", *DATASETS)),
     "exercises/week-1.ipynb",
     "exercises/week-10.ipynb",
 }

@@ -20,7 +20,7 @@ def test_without_it_the_course_is_whole_and_still_the_clones(clone):
     (clone.root / "course.toml").unlink()
     course = read_course()
     assert (course.title, course.chapters) == (TITLE, ("01-one", "02-two", "03-three"))
-    assert [*course.tables()] == ["trees.csv"]
+    assert [*course.tables()] == ["breast_cancer.csv", "diabetes.csv", "penguins.csv", "trees.csv"]
     assert read_course(clone.root.parent).notebooks == COURSE_FILES / "notebooks"
 
 

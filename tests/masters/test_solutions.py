@@ -35,7 +35,7 @@ def test_it_replaces_only_what_it_wrote(clone, lecture):
         lecture("solutions", name, "--out", out)
     for text in out.read_text().replace("twice", "two times"), "my own":
         out.write_text(text)
-        assert "Nothing was written" in lecture("solutions", "week-1", "--out", out, code=1)
+        assert "left as it is" in lecture("solutions", "week-1", "--out", out, code=1)
         assert out.read_text() == text
 
 
