@@ -17,7 +17,6 @@ from lecture_cli.files import digest, keep_out_of_git, write_file
 from lecture_cli.grading.adjustments import Adjustments
 from lecture_cli.grading.penalties import Penalties
 from lecture_cli.grading.records import Record, Row, as_stored, read_json, read_record
-from lecture_cli.grading.records import Result as Result
 
 FORMAT = 1
 PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)\w([\w ,.'-]{0,58}\w)?", re.I)

@@ -4,8 +4,9 @@ import re
 
 from lecture_cli.files import write_csv
 from lecture_cli.grading.downloads import LITTER, Download
-from lecture_cli.grading.gradebook import Gradebook, Record
+from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.lms_names import NOTEBOOK
+from lecture_cli.grading.records import Record
 
 LIST = "last-download.csv"
 COLUMNS = ["file", "student", "assignment", "outcome"]

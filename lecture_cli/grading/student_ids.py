@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from lecture_cli.grading.gradebook import Gradebook, Record
+from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.lms_names import Student
+from lecture_cli.grading.records import Record
 
 
 class StudentIds:

@@ -16,6 +16,7 @@ from mdit_py_plugins.texmath import texmath_plugin
 
 # Past these limits, text is shown as it was typed. The typesetter's stack ends near 1,000 levels.
 LONGEST_TEXT, LONGEST_FORMULA = 20_000, 2_000  # characters
+MOST_OPENINGS = 1_000  # of $ and [ in a text. The parser reads on to the end from each
 MOST_COMMANDS = 300  # in a formula, with its braces and scripts, as each may open a level
 COMMAND = re.compile(r"[\\{^_√∛∜]")
 MACRO = re.compile(r"\\(?:[gex]?def|let|(?:re)?newcommand|providecommand)(?![A-Za-z])")
@@ -42,8 +43,9 @@ def typeset(text: str, locate: Locate = lambda name: None) -> Markup:
     shown: set[str] = set()
     env = {"locate": locate, "shown": shown}
     try:
-        tokens = _MARKDOWN.parse(text, env) if len(text) <= LONGEST_TEXT else []
-        is_whole = _letters(text) <= _letters(_text_of(tokens))
+        is_large = len(text) > LONGEST_TEXT or text.count("$") + text.count("[") > MOST_OPENINGS
+        tokens = [] if is_large else _MARKDOWN.parse(text, env)
+        is_whole = not is_large and _letters(text) <= _letters(_text_of(tokens))
         html = Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env) if is_whole else "")
     except (RecursionError, IndexError):  # the parser's, on odd text
         html = Markup()

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from lecture_cli.files import write_file
 from lecture_cli.grading.grade import grade
-from lecture_cli.grading.gradebook import Gradebook, Record, Result
+from lecture_cli.grading.gradebook import Gradebook
+from lecture_cli.grading.records import Record, Result
 from lecture_cli.grading.reports import advice
 from lecture_cli.grading.running import Limits
 from lecture_cli.masters import load_masters

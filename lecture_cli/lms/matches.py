@@ -2,7 +2,8 @@
 
 import json
 
-from lecture_cli.grading.gradebook import Gradebook, Record, read_json
+from lecture_cli.grading.gradebook import Gradebook
+from lecture_cli.grading.records import Record, read_json
 from lecture_cli.lms.rosters import NoMatch, Person, Roster
 
 

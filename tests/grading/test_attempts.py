@@ -12,7 +12,8 @@ import openpyxl
 import pytest
 
 from lecture_cli.grading import grade as grading
-from lecture_cli.grading.gradebook import Gradebook, Record, opened
+from lecture_cli.grading.gradebook import Gradebook, opened
+from lecture_cli.grading.records import Record
 from lecture_cli.grading.running import Limits, NeedsReview
 from lecture_cli.masters import load_masters
 from tests.grading.quick import ONE, TWO, notebook

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lecture_cli.grading.gradebook import Record, Result
+from lecture_cli.grading.records import Record, Result
 
 CODE_RUN, WORD_RUN = 6, 3  # tokens in a phrase
 MATCH = {False: 0.85, True: 0.5}  # the share of their phrases that two answers must have in common

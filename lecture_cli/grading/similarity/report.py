@@ -6,7 +6,7 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from lecture_cli.grading.gradebook import Record, Result
+from lecture_cli.grading.records import Record, Result
 from lecture_cli.grading.similarity.pairs import find_pairs, words
 
 MOST_SHOWN = 40  # pairs of one assignment, side by side. Any others are only named

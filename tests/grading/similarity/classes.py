@@ -5,7 +5,7 @@ import random
 import tomllib
 from pathlib import Path
 
-from lecture_cli.grading.gradebook import Record, Result
+from lecture_cli.grading.records import Record, Result
 from lecture_cli.grading.similarity.pairs import find_pairs
 
 STUDENTS = tomllib.loads(Path(__file__).with_name("independent.toml").read_text("utf-8"))["student"]
