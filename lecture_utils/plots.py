@@ -26,6 +26,7 @@ from ._internal.grids import lattice
 
 BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, _, GREY, _, SKY = sns.color_palette("colorblind").as_hex()
 INK = "#262626"
+FLOOR = "#595959"  # the palette's grey is too pale for a dotted line on a projector
 WIDTH = 9  # inches at 100 dots each: a notebook's width on a laptop
 
 
@@ -46,22 +47,22 @@ STYLE: dict[str, dict[str, Any]] = {
     "query": _dots("query point", INK, "X", 11, markeredgecolor="white", zorder=5),
     "truth": _line("truth", INK, "--", 1.6),
     "fit": _line("fit", ORANGE, "-", 2.2),
-    "refits": _line("refits", ORANGE, "-", 0.8) | {"alpha": 0.4},
+    "refits": _line("refits", ORANGE, "-", 1.1) | {"alpha": 0.6},
     "average": _line("average refit", BLUE, "-", 2.2),
     "cursor": _line("_cursor", INK, "-", 1),
     "bias_squared": _line("squared bias", BLUE, "--"),
     "variance": _line("variance", GREEN, "-."),
-    "noise": _line("noise", GREY, ":"),
+    "noise": _line("noise", FLOOR, ":"),
     "train_mse": _line("training MSE", PURPLE, (0, (6, 1.5))),
     "test_mse": _line("test MSE", RED, "-", 2.4),
     "train_error": _line("training error", PURPLE, (0, (6, 1.5))),
     "test_error": _line("test error", RED, "-", 2.4),
-    "bayes_error": _line("Bayes error", GREY, ":"),
+    "bayes_error": _line("Bayes error", FLOOR, ":"),
     "bias": _line("bias", BLUE, "--"),
     "variance_harm": _line("variance that harms", GREEN, "-."),
     "variance_help": _line("variance that helps", GREEN, "-", 1.2) | {"marker": "v", "ms": 4},
     "risk": _line("risk", RED, "-", 2.4),
-    "bayes_risk": _line("Bayes risk", GREY, ":"),
+    "bayes_risk": _line("Bayes risk", FLOOR, ":"),
     "approximation_error": _line("approximation error", SKY, (0, (3, 1))),
     "statistical_error": _line("statistical error", BROWN, (0, (4, 1, 1, 1, 1, 1))),
 }
