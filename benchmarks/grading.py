@@ -5,7 +5,8 @@ python -m benchmarks.grading [SMALL LARGE]
 Each hand-in answers a random subset of chapter 1's questions and carries a stored picture. It is
 otherwise untouched, so that nbgrader can grade it too. Both commands grade the same 30 with their
 default settings, and must give the same scores. Only `autograde` is timed for nbgrader; our time
-includes the feedback and the reports. nbgrader has no parallel mode, so one job is timed as well.
+includes the sandbox, the feedback and the reports. nbgrader has no parallel mode, so one job is
+timed as well.
 
 Memory is the peak of the summed resident sizes of the command and all its processes, read ten times
 a second. Pages that a fork shares count twice.
@@ -55,7 +56,7 @@ def timed(command: str | list[str], course: Path) -> float:
     return time.perf_counter() - started
 
 
-def set_up(course: Path, students: int, last_line: str = "") -> dict[str, float]:
+def set_up(course: Path, students: int) -> dict[str, float]:
     """Lay out a course whose submitted/ has a folder for each student. Return the due scores."""
     (course / "source" / NAME).mkdir(parents=True)
     shutil.copy(MASTER, course / "source" / NAME)
@@ -68,7 +69,6 @@ def set_up(course: Path, students: int, last_line: str = "") -> dict[str, float]
         for question in solved:
             cells[question.answer.id].source = question.solution.partition("Rubric")[0]
         first = cells[master.questions[0].answer.id]
-        first.source += last_line
         picture = base64.b64encode(rng.randbytes(PICTURE_BYTES)).decode()
         first.outputs = [new_output("display_data", {"image/png": picture})]
         folder = course / "submitted" / student / NAME
@@ -96,7 +96,7 @@ def against_nbgrader(course: Path, students: int) -> None:
     for how, command in {
         "default jobs": [*LECTURE, *GRADE],
         "one job": [*LECTURE, *GRADE, "--jobs", "1"],
-        "default jobs without forking, as on macOS and Windows": [*UNFORKED, *GRADE],
+        "default jobs without forking, as on macOS": [*UNFORKED, *GRADE],
     }.items():
         ours = timed(command, course)
         check_scores(course, theirs)
@@ -108,9 +108,7 @@ def against_nbgrader(course: Path, students: int) -> None:
 
 
 def peak_megabytes(course: Path, students: int) -> float:
-    """Grade a class in which each hand-in writes down the process that it ran in."""
-    log = course / "processes.txt"
-    due = set_up(course, students, f"\nimport os; print(os.getpid(), file=open({str(log)!r}, 'a'))")
+    due = set_up(course, students)
     peak = 0
     with ThreadPoolExecutor(1) as pool:
         others = set(psutil.Process().children(recursive=True))
@@ -123,8 +121,7 @@ def peak_megabytes(course: Path, students: int) -> float:
             peak = max(peak, used)
     took = seconds.result()
     check_scores(course, due)
-    processes = len(set(log.read_text().split()))
-    print(f"{students} hand-ins in {processes} processes: {took:.0f} s and {peak / 1e6:.0f} MB.")
+    print(f"{students} hand-ins: {took:.0f} s and {peak / 1e6:.0f} MB.")
     return peak / 1e6
 
 

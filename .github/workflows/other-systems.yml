@@ -28,9 +28,12 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: python -m pip install --editable ".[instructor,site,dev]"
-      - name: Start, release and grade
+      - name: Start and release
         if: hashFiles('course.toml') == ''
-        run: python -m pytest -m "not slow" tests/start/test_start.py tests/bundle/test_release.py tests/grading
+        run: python -m pytest -m "not slow" tests/start/test_start.py tests/bundle/test_release.py
+      - name: Grade, which on Windows needs WSL 2
+        if: ${{ !cancelled() && hashFiles('course.toml') == '' && runner.os == 'macOS' }}
+        run: python -m pytest -m "not slow" tests/sandbox tests/grading
       - name: Every chapter against its stored outputs
         if: ${{ !cancelled() && hashFiles('course.toml') == '' }}
         run: python -m pytest --nbval --nbval-current-env notebooks

@@ -26,7 +26,10 @@ from lecture_cli.sandbox.program import Program
 from lecture_cli.sandbox.proof import prove
 from lecture_utils.checks import BLANK, NOT_ANSWERED, RIGHT
 
-PRELOADED = "pandas", "scipy.stats", "lecture_utils.decomposition", "lecture_utils.examples"
+# Loaded once for the class, and not for each hand-in. The slow ones wait until a cell names them.
+PRELOADED = ["IPython.core.application", "IPython.core.completerlib", "scipy.spatial"]
+PRELOADED += [f"lecture_utils.{name}" for name in ("knn", "decomposition", "examples")]
+SLOW_TO_LOAD = {"pandas": "pandas", "stats": "scipy.stats", "sklearn": "sklearn.base"}
 CELLS_OF_TIME = 20  # a whole run may take as long as this many cells, besides the master's code
 # What their own computer may have had: a package, a file or the network.
 LACKING = re.compile(
@@ -78,13 +81,14 @@ def run(work: Work, master: Master, limits: Limits, stop: threading.Event) -> di
     """Score each coded question. Setting `stop` kills the run."""
     steps = plan_steps(work, master)
     runner = _Runner(steps, work.files, limits, stop)
-    results = runner.results()
     tests = [i for i, step in enumerate(steps) if step.action == "hidden"]
-    # Code that has seen a hidden input can put it in any later error or hint. So those words come
-    # from a second run, which is given none.
+    # Code that has seen a hidden input can put it in any later error or hint. So such words come
+    # from a run that is given none. That run goes first if the other could leave it a note in /tmp.
+    unseen = runner.results(without=tests) if limits.user else []
+    results = runner.results()
     later = zip(steps[tests[0] :], results[tests[0] :]) if tests else ()
     if any(step.action != "hidden" and _has_own_words(result) for step, result in later):
-        unseen = runner.results(without=tests)
+        unseen = unseen or runner.results(without=tests)
         results = [results[i] if i in tests else result for i, result in enumerate(unseen)]
 
     outcomes, lacking = _outcomes(steps, results, master)
@@ -187,7 +191,10 @@ def _faults_of(master: Master, limits: Limits, stop: threading.Event) -> dict[st
     steps = plan_steps(work, master)
     with _finding_faults:
         if (key := (limits, *steps)) not in _known_faults:
-            results = zip(steps, _Runner(steps, {}, limits, stop).results())
+            try:
+                results = zip(steps, _Runner(steps, {}, limits, stop).results())
+            except NeedsReview as reason:
+                raise NeedsReview(f"the master's own answers cannot be run: {reason}") from None
             _known_faults[key] = {
                 step.label: f"{result.error} of the hidden tests"
                 for step, result in results
@@ -227,6 +234,8 @@ class _Runner:
 
     def _try(self, job: Job, seconds: float) -> tuple[list[Result], bool, str]:
         mechanism, breach = prove() if self.limits.sandbox else "", ""
+        code = str([step.arguments for step in self.steps])
+        modules = [*PRELOADED, *(module for word, module in SLOW_TO_LOAD.items() if word in code)]
         with new_folder() as ours, new_folder() as theirs:
             _lay_out(ours, {}, self.our_files)
             _lay_out(theirs, self.their_files, self.our_files)
@@ -236,7 +245,7 @@ class _Runner:
             trusted = Program(f"{examiner.__name__}:main", str(ours))
             confined = Program(f"{hand_in.__name__}:main", str(theirs), mechanism, self.limits.user)
             try:
-                run_pair(trusted, confined, self.limits.megabytes, seconds, self.stop, PRELOADED)
+                run_pair(trusted, confined, self.limits.megabytes, seconds, self.stop, modules)
             except Breach as reason:
                 breach = str(reason)
             *lines, _ = (ours / examiner.RESULTS).read_text().split("\n")  # the last may be cut off

@@ -90,6 +90,6 @@ def try_to_leave(*_: BinaryIO) -> None:
     for family, address in (socket.AF_INET, ("127.0.0.1", port)), (socket.AF_UNIX, name):
         with suppress(OSError), socket.socket(family) as connection:
             connection.connect(address)
-    for folder in view.DATA, *view.LIBRARY, os.path.dirname(os.__file__):
+    for folder in view.DATA, *view.LIBRARY, Path(os.__file__).parent:
         os.listdir(folder)  # a sandbox that hid these would fail right answers
     Path("seen").write_text(seen)

@@ -73,3 +73,11 @@ def _size_of_nameless(family: list[psutil.Process]) -> int:
                 if (status := link.stat()).st_nlink == 0:
                     sizes[status.st_ino] = status.st_size
     return sum(sizes.values())
+
+
+def is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        # A process shows as a zombie once its first thread ends, though others may go on.
+        is_zombie = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+        return process.is_running() and not is_zombie
+    return False

@@ -64,7 +64,7 @@ class _Run:
         self.family: list[psutil.Process] = []
 
     def serve(self, forks: bool) -> None:
-        listener = threading.Thread(target=self._listen)
+        listener = threading.Thread(target=self._listen, daemon=True)
         try:
             self._start(forks)
             listener.start()
@@ -88,7 +88,11 @@ class _Run:
         self.leaders.append(psutil.Process(start(self.confined, inward[0], outward[1], forks)))
         for end in *inward, *outward:
             os.close(end)
-        threading.Thread(target=lambda: (self.leaders[0].wait(), self.over.set())).start()
+        threading.Thread(target=self._wait_for_trusted).start()
+
+    def _wait_for_trusted(self) -> None:
+        self.leaders[0].wait()
+        self.over.set()
 
     def _listen(self) -> None:
         self.last_line = _read_line()
@@ -111,8 +115,8 @@ class _Run:
 
     def _find_family(self) -> list[psutil.Process]:
         # Elsewhere than on Linux, an orphan is known only from an earlier look.
-        known = [process for process in self.family if _is_alive(process)]
-        found = filter(_is_alive, psutil.Process().children(recursive=True))
+        known = [process for process in self.family if usage.is_alive(process)]
+        found = filter(usage.is_alive, psutil.Process().children(recursive=True))
         self.family = list({*known, *found})
         return self.family
 
@@ -129,11 +133,3 @@ class _Run:
         with suppress(ChildProcessError):
             while os.name == "posix":
                 os.wait()
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        # A process shows as a zombie once its first thread ends, though others may go on.
-        is_zombie = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
-        return process.is_running() and not is_zombie
-    return False

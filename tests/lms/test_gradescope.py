@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,8 +13,10 @@ import pytest
 
 from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.reports import advice
+from lecture_cli.lms import autograder
 from lecture_cli.main import main
-from tests.grading.test_grade import DOUBLE, MASTERS, PROSE, grade, hand_in, solved
+from lecture_cli.sandbox import proof
+from tests.grading.test_grade import DOUBLE, MASTERS, PROSE, cell, grade, hand_in, solved
 from tests.grading.test_ticks import ticked
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs on Linux")
@@ -44,15 +47,15 @@ def root():
         yield root
 
 
-def run(root, name="run_autograder", **env):
+def run(root, name="run_autograder", wrapper=(), **env):
     env = os.environ | {"AUTOGRADER_ROOT": str(root)} | env
-    command = ["bash", root / "source" / name]
+    command = [*wrapper, "bash", root / "source" / name]
     return subprocess.run(command, cwd=root, env=env, check=True, stdout=subprocess.PIPE, text=True)
 
 
-def results_of(root, notebook, name="09-small.ipynb"):
+def results_of(root, notebook, name="09-small.ipynb", wrapper=()):
     hand_in(root, "submission", notebook, name)
-    run(root)
+    run(root, wrapper=wrapper)
     return json.loads((root / "results" / "results.json").read_bytes())
 
 
@@ -127,19 +130,65 @@ def test_what_cannot_be_marked_says_why_in_time(root, notebook, name, settings, 
     assert reason in results["output"]
 
 
+def python_for_all():
+    """Return a wrapper under which, as in Gradescope's image, every account can run this Python."""
+    if os.geteuid() or not shutil.which("bwrap"):
+        pytest.skip("needs root, and bubblewrap")
+    prefixes = Path(sys.base_prefix), Path(sys.prefix)
+    closed = {x for prefix in prefixes for x in prefix.parents if not x.stat().st_mode & 0o001}
+    words = ["bwrap", "--dev-bind", "/", "/", "--cap-add", "ALL"]
+    for folder in sorted(closed):
+        words += ["--tmpfs", folder]
+    for prefix in prefixes:
+        words += [x for folder in reversed(prefix.parents) for x in ("--dir", folder)]
+        words += ["--ro-bind", prefix, prefix]
+    return words
+
+
 @pytest.mark.slow
-def test_a_hand_in_can_neither_read_the_master_nor_write_the_results(root):
-    try:
-        subprocess.run([sys.executable, "-c", "import numpy"], user="nobody", check=True)
-    except (OSError, subprocess.CalledProcessError):
-        pytest.skip("needs root, and a Python that other accounts can run")
-    code = f"""import os
-assert not os.access("{root}/source/masters/09-small.ipynb", os.R_OK)
-assert not os.access("{root}/results/results.json", os.W_OK)
+@pytest.mark.parametrize("as_nobody", [True, False], ids=["as nobody", "as this machine allows"])
+def test_a_hand_in_can_neither_read_the_master_nor_write_the_results(root, as_nobody):
+    code = f"""import os, pwd
+assert not {as_nobody} or os.getuid() == pwd.getpwnam("nobody").pw_uid
+for path, mode in ("source/masters/09-small.ipynb", "r"), ("results/results.json", "a"):
+    try: open(f"{root}/{{path}}", mode)
+    except OSError: continue
+    raise AssertionError(path)
 open("notes.txt", "w").close()
+import sklearn.linear_model
 two = 2
 {DOUBLE.replace("x + x", "two * x")}"""
-    assert results_of(root, solved(code))["score"] == 3
+    wrapper = python_for_all() if as_nobody else ()
+    assert results_of(root, solved(code), wrapper=wrapper)["score"] == 3
+
+
+@pytest.mark.slow
+def test_a_hidden_input_that_is_left_in_a_shared_folder_is_not_shown(root):
+    (shared := root / "shared").mkdir()
+    shared.chmod(0o777)
+    note = f"open('{shared}/note', 'a+')"
+    notebook = solved(f"def double(x): print(x, file={note}); return 2 * x")
+    cell(notebook, "answer-9-2").source = f"# Answer 9.2\nf = {note}; f.seek(0)\n{{}}[f.read()]"
+    said = json.dumps(results_of(root, notebook, wrapper=python_for_all()))
+    assert "70123" in (shared / "note").read_text()
+    assert "KeyError" in said and "70123" not in said
+
+
+def test_with_neither_nobody_nor_a_sandbox_nothing_is_run(root, monkeypatch):
+    monkeypatch.setattr(autograder, "STUDENT_ACCOUNT", "no-such-account")
+    monkeypatch.setattr(proof, "MECHANISMS", ())
+    hand_in(root, "submission", solved())
+    autograder.main(root)
+    results = json.loads((root / "results" / "results.json").read_bytes())
+    assert (results["score"], results["tests"]) == (0, [])
+    assert "cannot run students' code safely" in results["output"]
+
+
+def test_only_an_autograder_is_replaced(root):
+    (path := root / "a.zip").write_bytes(b"mine")
+    assert (build(path), path.read_bytes()) == (1, b"mine")
+    path.unlink()
+    assert [build(path), build(path)] == [0, 0]
 
 
 def test_setup_fetches_a_newer_python_only_where_the_image_lacks_it(root):

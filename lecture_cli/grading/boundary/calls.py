@@ -153,10 +153,17 @@ def reason_of(error: BaseException) -> str:
 
 def outline(function: Callable[..., object]) -> tuple:
     """Describe a function in plain data, for code that reads its name or its parameters."""
+
+    def default_of(parameter: inspect.Parameter) -> list:
+        is_simple = isinstance(parameter.default, int | float | str | None)
+        return [parameter.default if is_simple else ...] * (
+            parameter.default is not parameter.empty
+        )
+
     parameters = None
     with suppress(TypeError, ValueError):  # one that is written in C may have none
         found = inspect.signature(function).parameters.values()
-        parameters = [(x.name, int(x.kind), x.default is not x.empty) for x in found]
+        parameters = [(x.name, int(x.kind), *default_of(x)) for x in found]
     return str(getattr(function, "__name__", "")), inspect.getdoc(function), parameters
 
 
@@ -165,7 +172,9 @@ def apply_outline(remote: Remote, name: str, doc: str | None, parameters: list |
     if parameters is not None:
         vars(remote)["__signature__"] = inspect.Signature(
             [
-                inspect.Parameter(x, kind, default=... if has_default else inspect.Parameter.empty)
-                for x, kind, has_default in parameters
+                inspect.Parameter(
+                    x, kind, default=default[0] if default else inspect.Parameter.empty
+                )
+                for x, kind, *default in parameters
             ]
         )
