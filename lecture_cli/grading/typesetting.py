@@ -1,6 +1,7 @@
 """Turn a written answer's Markdown and LaTeX into HTML that needs no script, font or other host."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from xml.etree import ElementTree
@@ -9,17 +10,18 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
-from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.texmath import texmath_plugin
 
-# Past these limits, text is shown as it was typed. The typesetter's stack ends near 1,000 levels.
+from lecture_cli.grading.formula_process import convert
+
+# Past these limits, text is shown as it was typed.
 LONGEST_TEXT, LONGEST_FORMULA = 20_000, 2_000  # characters
 MOST_OPENINGS = 1_000  # of $ and [ in a text. The parser reads on to the end from each
-MOST_COMMANDS = 300  # in a formula, with its braces and scripts, as each may open a level
-COMMAND = re.compile(r"[\\{^_√∛∜]")
+SECONDS = 10  # for all the formulas of one text
 MACRO = re.compile(r"\\(?:[gex]?def|let|(?:re)?newcommand|providecommand)(?![A-Za-z])")
+ENTITY = re.compile(r"&(?!lt;)\w+;")  # XML lacks most of those that HTML has
 LESS_THAN = re.compile(r"<|\\(?:lt|textless)(?![A-Za-z])")
 MATH_TAGS = re.compile(
     "m(ath|i|n|o|text|space|row|frac|sqrt|root|style|padded|enclose|table|tr|td|sub|sup|subsup"
@@ -30,7 +32,6 @@ MATH_TAGS = re.compile(
 LITERAL = re.compile(r"_+|(?<=[^\s*])\*++(?=[^\s.,;:!?]|\.\d)|\*(?=[\d(])")
 ATTACHMENT = re.compile(r"attachment:([^\s)>\"']+)")
 PERCENT = re.compile(r"(?<!\\)%")
-MATHML = LatexToMathML(allow_unreliable_rendering=True)
 INLINE_MATH = ["math_inline"]
 DISPLAYED_MATH = ["math_inline_double", "math_block", "math_block_eqno", "amsmath"]
 
@@ -41,13 +42,13 @@ Locate = Callable[[str], str | None]
 def typeset(text: str, locate: Locate = lambda name: None) -> Markup:
     """HTML, links and pictures from elsewhere stay as the text that was typed."""
     shown: set[str] = set()
-    env = {"locate": locate, "shown": shown}
+    env = {"locate": locate, "shown": shown, "deadline": time.monotonic() + SECONDS}
     try:
         is_large = len(text) > LONGEST_TEXT or text.count("$") + text.count("[") > MOST_OPENINGS
         tokens = [] if is_large else _MARKDOWN.parse(text, env)
         is_whole = not is_large and _letters(text) <= _letters(_text_of(tokens))
         html = Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env) if is_whole else "")
-    except (RecursionError, IndexError):  # the parser's, on odd text
+    except (RecursionError, IndexError, TimeoutError):  # on odd text
         html = Markup()
     if not html and text.strip():
         shown.clear()
@@ -107,7 +108,9 @@ def _image(_: object, tokens: Sequence[Token], i: int, __: object, env: dict) ->
     return str(note.format(alt, address[:200]))
 
 
-def _math(_: object, tokens: Sequence[Token], i: int, *__: object) -> str:
+def _math(_: object, tokens: Sequence[Token], i: int, __: object, env: dict) -> str:
+    if time.monotonic() > env["deadline"]:
+        raise TimeoutError
     latex, displayed = tokens[i].content, tokens[i].type in DISPLAYED_MATH
     if not (mathml := _mathml(latex, displayed)):
         return str(Markup("<code>{}</code>").format(latex))
@@ -116,14 +119,14 @@ def _math(_: object, tokens: Sequence[Token], i: int, *__: object) -> str:
 
 def _mathml(latex: str, displayed: bool) -> str:
     """Return nothing for a formula that cannot be shown safely and in full."""
-    is_large = len(latex) > LONGEST_FORMULA or len(COMMAND.findall(latex)) > MOST_COMMANDS
-    if is_large or MACRO.search(latex):
+    if len(latex) > LONGEST_FORMULA or MACRO.search(latex):  # macros could fill the memory
         return ""
+    # To LaTeX, the words after a bare % are a comment. A student means per cent.
+    if (mathml := convert(PERCENT.sub(r"\\%", latex), displayed)) is None:
+        raise TimeoutError
     try:
-        # To LaTeX, the words after a bare % are a comment. A student means per cent.
-        mathml = MATHML.convert_with_local_state(PERCENT.sub(r"\\%", latex), displaystyle=displayed)
-        tree = ElementTree.fromstring(mathml)
-    except (LatexError, ElementTree.ParseError):
+        tree = ElementTree.fromstring(ENTITY.sub("?", mathml))
+    except ElementTree.ParseError:
         return ""
     # The typesetter does not escape every <, so see that each one is still text.
     is_text = "".join(tree.itertext()).count("<") >= len(LESS_THAN.findall(latex))

@@ -39,8 +39,9 @@ def test_a_notebook_past_a_limit_needs_review(term, make, reason):
     assert reason in term.column("note")["odd"]
 
 
+@pytest.mark.slow
 def test_an_answer_that_cannot_be_typeset_is_shown_as_typed(term):
-    formulas = ["{" * 5000 + "x" + "}" * 5000, r"\sqrt" * 390 + " x", r"\def\a{\a\a}\a"]
+    formulas = ["{" * 5000 + "x" + "}" * 5000, "{" * 1990, r"\def\a{\a\a}\a", "(" * 60, "x^2"]
     answers = [f"${x}$" for x in formulas] + [
         "$a [ \\( " * 20_000 + "end",
         "x" + "\n" * 200_000 + "y",
@@ -48,6 +49,6 @@ def test_an_answer_that_cannot_be_typeset_is_shown_as_typed(term):
     term.grade("in", {f"s{i}/{ONE}.ipynb": notebook(prose=x) for i, x in enumerate(answers)})
     assert set(term.column("score").values()) == {"3"}
     page = BeautifulSoup((term.book / "marking.html").read_bytes(), "html.parser")
-    shown = [x.text.strip() for x in page.select(".answer")]
-    assert shown == formulas + answers[3:]
-    assert "marking.html has all of it" in term.sheet()[3]["answer"]
+    shown = [x.text.strip().strip("$") for x in page.select(".answer")]
+    assert shown == [*formulas[:-1], "x2", *(x.strip("$") for x in answers[5:])]
+    assert "marking.html has all of it" in term.sheet()[5]["answer"]

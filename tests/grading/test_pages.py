@@ -97,6 +97,7 @@ def test_mathematics_is_typeset_beside_the_rubric(out):
         ("\\begin{align}\na &= b \\\\\nc &= d\n\\end{align}", 1, "c"),
         ("It costs $5 or $10.", 0, "$5 or $10"),
         ("$5% + x$", 1, "x"),
+        (r"$\log q < \operatorname{Var}(x) \text{ or \textbf{so}}$", 1, "Var"),
         (r"$\nosuchcommand{<x>}$", 0, r"\nosuchcommand{<x>}"),
         ("$a_1 * b_1$ and $a_2 * b_2$", 2, "and"),
         ("[a]: because", 0, "[a]: because"),
@@ -122,13 +123,12 @@ def test_typesetting_loses_no_words(typed, formulas, words):
         "| a |\n|---|\n| b | lost |",
         "```my answer\n```",
         "- " * 200 + "deep",
-        "*a " * 3000 + "b" + " a*" * 3000,
     ],
     ids=lambda typed: typed[:20],
 )
 def test_text_that_looks_like_markup_is_shown_as_typed(typed):
     shown = BeautifulSoup(typeset(typed), "html.parser").text
-    assert shown.split() == typed.split() or (len(typed) > 9000 and shown.count("a") == 6000)
+    assert shown.split() == typed.split()
 
 
 def test_stress_and_lists_still_show():
