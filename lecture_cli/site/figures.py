@@ -4,6 +4,7 @@ import base64
 import io
 import json
 from collections.abc import Callable
+from pathlib import Path
 
 import nbformat
 from markupsafe import Markup
@@ -11,8 +12,9 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from lecture_cli.files import digest
-from lecture_cli.site.outputs import EXPLORER, FORM, SLIDE, TILES
+from lecture_cli.site.outputs import EXPLORER, FORM, QUIZ, SLIDE, TILES
 from lecture_cli.site.templating import TEMPLATES
+from lecture_utils.quizzes.notebook import quiz_script, quiz_style
 
 
 class Figures:
@@ -33,6 +35,8 @@ class Figures:
                 text = self._explorer(macros["explorer"], data[EXPLORER], number)
             elif FORM in data:
                 text = macros["form"](notebook, map(Markup, data[FORM]["messages"]))
+            elif QUIZ in data:
+                text = self._quiz(macros["quiz"], data[QUIZ]["cards"])
             elif "image/png" in data:
                 width = output.metadata.get("image/png", {}).get("width")
                 picture = self.picture(data["image/png"], data.get("text/plain", ""), width)
@@ -79,6 +83,18 @@ class Figures:
         }
         picture = self.picture(recorded["png"], spec["alt"], spec["size"][0] // spec["unit"])
         return macro(spec, recordings, picture, number)
+
+    def _quiz(self, macro: Callable[..., str], cards: list[list[dict]]) -> str:
+        """The page holds the first card. The others are fetched when a reader asks for one."""
+        host = Path(__file__).with_name("recorded_quiz.js").read_text(encoding="utf-8")
+        script = f"{{\n{quiz_script()}\n{host}\n}}\n"  # a block keeps its names to itself
+        recording = f"document.currentScript.cards = {json.dumps(cards)};\n"
+        return macro(
+            {"count": len(cards), "first": cards[0][0]},
+            self._asset("quizzes", recording.encode(), ".js"),
+            self._asset("quizzes", script.encode(), ".js"),
+            self._asset("quizzes", quiz_style().encode(), ".css"),
+        )
 
     def _recording(self, packed: str) -> str:
         """Make it a script, since a page opened from a disk may fetch nothing else."""

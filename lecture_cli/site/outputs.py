@@ -12,6 +12,7 @@ TILES = "application/vnd.lecture.tiles+json"
 # spec, near and whole of the figure before it, if a slide cannot use that figure as it is
 SLIDE = "application/vnd.lecture.slide+json"
 FORM = "application/vnd.lecture.form+json"  # messages: what the form said, in HTML
+QUIZ = "application/vnd.lecture.quiz+json"  # for each question, a list of its variants
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 

@@ -12,8 +12,10 @@ from lecture_utils.explorers import Explorer, Presenter, output, present_with
 from lecture_utils.explorers.frames import Frames
 from lecture_utils.explorers.narrow import narrow_width
 from lecture_utils.explorers.tiles import tiles
+from lecture_utils.quizzes.notebook import Practice, show_quizzes_with
+from lecture_utils.quizzes.variants import ON_THE_SITE
 
-from .outputs import EXPLORER, SLIDE, TILES
+from .outputs import EXPLORER, QUIZ, SLIDE, TILES
 
 LARGE = 300_000  # bytes of recording that are too many to fetch for a reader who may scroll past
 
@@ -23,6 +25,7 @@ ON_A_SLIDE = 900, 380
 
 def install() -> None:
     present_with(_Recorder())
+    show_quizzes_with(_record_quiz)
 
 
 class _Recorder(Presenter):
@@ -49,6 +52,12 @@ def _record(explorer: Explorer) -> None:
 def _record_for_slides(explorer: Explorer) -> None:
     spec = explorer.spec() | {"narrow": False}
     display({SLIDE: {"spec": spec, **_recordings(explorer, narrow=False)}}, raw=True)
+
+
+def _record_quiz(practice: Practice) -> None:
+    numbers = range(len(practice.questions))
+    cards = [[practice.card(number, turn) for turn in range(ON_THE_SITE)] for number in numbers]
+    display({QUIZ: {"cards": cards}}, raw=True)
 
 
 def _recordings(explorer: Explorer, narrow: bool) -> dict[str, object]:
