@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from . import numerals
+from .messages import Arguments, OpenQuestion, listing, named, shown
 from .numerals import MEASURE, Cell, decimal_marks, fits, is_nearly_number, is_number, value_of
-from .refusals import Arguments, OpenQuestion
-from .total_rows import FOOT, summary_row
-from .wording import listing, named, shown
+from .total_rows import FOOT, total_rows
 
 TRUTH = {"true": True, "false": False}
 DITTO = {'"', "〃", "''"}
@@ -129,7 +128,7 @@ def _is_numeric(present: list[Cell]) -> bool:
     kinds = {w if w in others else re.sub(r"[\d.,]+", "0", w) for w in words if re.search(r"\d", w)}
     if len(kinds) > 5:  # codes, such as ticket numbers
         return len(words) <= len(present) / 10
-    return others.total() <= len(present) / 2 or present[:2] == words  # two more lines of headings
+    return others.total() <= len(present) / 2
 
 
 def units_of(cells: list[Cell]) -> list[str]:
@@ -168,19 +167,17 @@ def _stray_question(
     name: str, columns: dict[str, list[Cell]], strays: list[int], lines: list[int], several: bool
 ) -> OpenQuestion:
     """Offer the likeliest answer first. `several` says that other columns hold numbers too."""
-    words, line = list(dict.fromkeys(str(columns[name][i]) for i in strays)), lines[strays[0]]
+    cells = columns[name]
     wordy = [lines[i] for i in strays if not any(is_number(c[i]) for c in columns.values())]
+    words, line = list(dict.fromkeys(str(cells[i]) for i in strays)), lines[strays[0]]
     answers: dict[str, Arguments] = {}
-    if len(units := units_of(columns[name])) == 1 and units == units_of([*words]):
+    if len(units := units_of(cells)) == 1 and units == units_of([*words]):
         answers[f"If all its numbers are in {shown(units[0])}"] = {"units": units}
     if line in wordy and several:
         answers["If that is no row of data"] = {"skip": wordy}
     answers[f"To leave {'it' if len(strays) == 1 else 'them'} blank"] = {"missing": words}
     answers["If the column holds categories"] = {"text": [name]}
-    if line == lines[0] and line in wordy:
-        answers["If that line holds the column names"] = {"header": line}
-    if line in (lines[0], lines[-1]):
-        answers.setdefault("If that is no row of data", {"skip": [line]})
+    answers.setdefault("If that is no row of data", {"skip": [line]})
     others = f" ({len(strays):,} cells in all)" if len(strays) > 1 else ""
     problem = f"{_place(line, shown(words[0]), name)}, unlike the numbers around it{others}."
     return OpenQuestion(f"{problem} Correct the file, or say how to read it.", answers)
@@ -192,13 +189,12 @@ def _place(line: int, what: str, name: str) -> str:
 
 def _refuse_summary(frame: pd.DataFrame, labels: list[list[Cell]], keep: Collection[int]) -> None:
     lines = frame.index.tolist()
-    exempt = [row for row, line in enumerate(lines) if line in keep]
-    if found := summary_row(frame.select_dtypes("number").to_numpy(float), labels, exempt):
-        row, kind = found
-        # What follows totals at the foot of a table is more summaries, or notes.
-        rest = lines[row:] if 0 < row >= len(lines) - FOOT else [lines[row]]
-        rest = [line for line in rest if line == lines[row] or frame.loc[line].isna().any()]
+    rows = total_rows(frame.select_dtypes("number").to_numpy(float), labels)
+    if found := [lines[row] for row in rows if lines[row] not in keep]:
+        # What follows totals at the foot of a table, and has gaps, is notes.
+        foot = lines[rows[-1] + 1 :] if 0 < rows[-1] >= len(lines) - FOOT else []
+        notes = [line for line in foot if frame.loc[line].isna().any()]
         raise OpenQuestion(
-            f"Line {lines[row]} holds {kind} of other rows, which would pass for data.",
-            {"To leave it out": {"skip": rest}, "If it is data": {"keep": [lines[row]]}},
+            f"Line {found[0]} holds totals or means of other rows, which would pass for data.",
+            {"To leave it out": {"skip": found + notes}, "If it is data": {"keep": found}},
         )

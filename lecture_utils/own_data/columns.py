@@ -1,62 +1,69 @@
-"""Choosing a table's usable rows and columns."""
+"""What each column of a DataFrame holds, and which columns are no features."""
 
-import difflib
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from .._internal.arguments import Array, as_labels, as_numbers
-from . import notes
-from .column_checks import (
-    A_DATE,
-    A_LABEL,
-    IDENTIFIER,
-    IF_A_CODE,
-    MIXED,
-    concern,
-    holds_numbers,
-    missing_codes,
+from .._internal.arguments import Array
+from .cells import in_doubt, number_cells, units_of, values_and_strays
+from .dates import holds_dates
+from .messages import named, shown
+from .numerals import MEASURE, MISSING, decimal_marks, is_nearly_number, is_number
+
+FEW = 10  # so few different values may well be categories that are numbered
+MAX_CATEGORIES = 100  # one-hot coding makes a column of each
+SUBJECT = "subject|subj|patient|participant|respondent|person|individual|student|animal|speaker"
+COUNTED = f"{SUBJECT}|id|record|rec|row|case|serial|sample|obs|observation|customer|account"
+IDENTIFIER = re.compile(
+    r"(?i:(^|[\W_])(id|uu?id|identifier)$|^id[\W_]|^index$|^unnamed: 0$"
+    rf"|^({COUNTED})[\W_]*(id|no|nr|num|number|names?|#)\.?$)|[a-z]I[dD]$"
 )
-from .numerals import is_number
-from .row_checks import equal_rows
-from .text_columns import TextAsNumbers, numbers_in_text, with_numbers
-from .wording import named, shown
-
-TASKS = ("regression", "classification")
-MAX_CODED_CELLS = 20_000_000
-SPARSE = "is missing in too many rows"
-Names = Iterable[Hashable] | Hashable
+A_DATE, TOO_MANY = "holds dates or times", f"has over {MAX_CATEGORIES} categories"
+A_LABEL, MIXED = "looks like an identifier", "mixes numbers with words"
+LEAKS = "counts the rows of a table that is sorted by its target"
+Concerns = dict[Hashable, str]  # why each column is no feature, or "" if it is one
 
 
-@dataclass
-class Prepared:
-    """The complete rows of the chosen columns. `notes` are sentences for the student."""
+class StrayText(ValueError):
+    """A column of numbers has stray words."""
 
-    x: pd.DataFrame
-    y: Array
-    task: str
-    notes: list[str]
-    groups: pd.Series | None = None
-    complete: pd.Series = field(default_factory=pd.Series)  # for each row of the whole table
-    columns: pd.DataFrame = field(default_factory=pd.DataFrame)  # all but the target, chosen or not
-    concerns: dict[Hashable, str] = field(default_factory=dict)
-    originals: Array = field(default_factory=lambda: np.arange(0))  # each row's first equal
-    copies: bool | None = False  # whether equal rows are one case, or None if it is hard to tell
+    def __init__(self, name: Hashable, stray: str) -> None:
+        column = f"table[{name!r}]"
+        how, text = "To leave such cells blank", column
+        if unit := MEASURE.fullmatch(stray):
+            how = f"If all its numbers are in {shown(unit[2].strip())}"
+            text = f"{column}.astype(str).str.removesuffix({unit[2]!r})"
+        elif "," in stray:
+            how, text = "If commas group thousands", f"{column}.astype(str).str.replace(',', '')"
+        super().__init__(
+            f"The column {shown(name)} is mostly numbers, but has {shown(stray)}. Correct it, or "
+            f"leave the column out. {how}, use {column} = pd.to_numeric({text}, errors='coerce'). "
+            f"If it holds categories, use {column} = {column}.astype('category')"
+        )
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    return is_numeric_dtype(column.dtype) and not is_bool_dtype(column.dtype)
+
+
+def pick(table: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:
+    """Take columns by name, even names such as True and False that pandas reads as a mask."""
+    return table.iloc[:, [table.columns.get_loc(name) for name in names]]
 
 
 def infer_task(target: pd.Series) -> str:
     """Words are classes, and so are up to ten whole numbers that each come up again and again."""
-    values = _without_rounding_error(target.dropna())
+    values = without_rounding_error(target.dropna())
     if not holds_numbers(values):
         return "classification"
-    few = values.nunique() <= min(10, len(values) / 3) and (values % 1 == 0).all()
+    few = values.nunique() <= min(FEW, len(values) / 3) and (values % 1 == 0).all()
     return "classification" if few else "regression"
 
 
-def _without_rounding_error(target: pd.Series) -> pd.Series:
+def without_rounding_error(target: pd.Series) -> pd.Series:
     """Make whole numbers whole: 0.1 * 30 is not quite 3, and `read_sas` gives 5.4e-79 for 0."""
     if target.dtype.kind != "f":
         return target
@@ -64,203 +71,111 @@ def _without_rounding_error(target: pd.Series) -> pd.Series:
     return whole if whole.nunique() > 1 and (target - whole).abs().max() < 1e-12 else target
 
 
-def too_sparse(table: pd.DataFrame, features: list[Hashable], target: Hashable) -> list[Hashable]:
-    """If hardly a row is complete, return the emptiest features, without which half of them are."""
-    gaps = _pick(table, features).isna().to_numpy()[table[target].notna().to_numpy()]
-    fullest_first = np.argsort(gaps.sum(axis=0), kind="stable")
-    complete = (~np.logical_or.accumulate(gaps[:, fullest_first], axis=1)).sum(axis=0)
-    if not features or complete[-1] >= min(10, len(gaps) / 2):
-        return []
-    return [features[i] for i in fullest_first[max(1, np.sum(complete >= len(gaps) / 2)) :]]
-
-
-def prepare(
-    table: pd.DataFrame,
-    target: Hashable,
-    features: Names,
-    task: str | None,
-    groups: Hashable = None,
-    methods_task: str | None = None,
-    copies: bool | None = None,
-) -> Prepared:
-    """Check the choice of columns, and drop the rows in which any of them is missing."""
-    _check_arguments(table, target, task, groups)
-    if not (copies is None or isinstance(copies, bool | np.bool_)):
-        raise ValueError(f"copies must be True, False or None, but is {shown(copies)}.")
-    how, task = ("as asked", task) if task else ("inferred", methods_task)
-    # From `read_table`. Codes are looked for again, since they may have been replaced by now.
-    earlier = [note for note in table.attrs.get("notes", []) if IF_A_CODE not in note]
-    table, concerns, texts = review(table, target, task)
-    on_offer = {name: why for name, why in concerns.items() if groups is None or name != groups}
-    chosen = _choose_features(table, on_offer, target, features)
-    if features is None and (sparse := dict.fromkeys(too_sparse(table, chosen, target), SPARSE)):
-        chosen, on_offer = [name for name in chosen if name not in sparse], on_offer | sparse
-    used = list(dict.fromkeys([*chosen, target] if groups is None else [*chosen, target, groups]))
-    # Leaving out a column for a stray word could lose the best feature, so that is never a default.
-    unsure = [name for name, why in on_offer.items() if why == MIXED and features is None]
-    for name in [target, *chosen, *unsure]:
-        if name in texts and texts[name].stray is not None:
-            raise texts[name].refusal(name)
-
-    gaps = _pick(table, used).isna()
-    complete = ~gaps.any(axis=1)
-    said = [
-        *notes.on_choice(table, on_offer, chosen, target),
-        *notes.on_text_as_numbers(
-            {name: texts[name] for name in [*chosen, target] if name in texts}
-        ),
-        *notes.on_gaps(gaps),
-    ]
-    if not chosen:
-        raise ValueError(" ".join(["There is no feature to predict from. Name one.", *said]))
-    rows = table[complete.to_numpy()].infer_objects()
-    if rows[target].nunique() < 2:
-        problem = f"The target {shown(target)} needs at least two different values."
-        if table[target].nunique() >= 2:
-            problem = (
-                f"Too few rows are complete ({len(rows):,}). Leave out the emptiest features, "
-                f"such as {shown(gaps.drop(columns=[target]).sum().idxmax())}."
-            )
-        raise ValueError(" ".join([problem, *said]))
-
-    task = task or infer_task(rows[target])
-    x = _as_features(_pick(rows, chosen))
-    y = _as_target(_without_rounding_error(rows[target]), task)
-    size = f"{len(chosen):,} feature{'s' if len(chosen) > 1 else ''}, {len(rows):,} rows"
-    said = [
-        f"{task.capitalize()} ({how}) of {shown(target)} on {size}.",
-        *notes.on_kinds(x, y, task),
-        *earlier,
-        *said,
-        *notes.on_near_twins(x, rows[target]),
-        *notes.on_summary_row(table, complete),
-        *missing_codes(_pick(rows, [*chosen, target])),
-    ]
-    grouping = None if groups is None else rows[groups]
-    if grouping is not None:
-        count = grouping.nunique()
-        said.append(f"Each of the {count:,} groups in {shown(groups)} is held out whole.")
-    # Rows that differ in a column which was not chosen are no copies, unless it only labels them.
-    needed = {target, *chosen} if all(concerns[name] == A_LABEL for name in chosen) else {target}
-    originals, seem_copies = equal_rows(
-        column for name, column in rows.items() if concerns[name] != A_LABEL or name in needed
-    )
-    repeats = len(rows) - len(np.unique(originals))
-    if copies := seem_copies if copies is None else bool(copies and repeats):
-        said.append(notes.on_copies(repeats, len(rows)))
-    others = rows.drop(columns=[target])
-    return Prepared(x, y, task, said, grouping, complete, others, concerns, originals, copies)
-
-
-def review(
+def with_numbers(
     table: pd.DataFrame, target: Hashable = None, task: str | None = None
-) -> tuple[pd.DataFrame, dict[Hashable, str], dict[Hashable, TextAsNumbers]]:
-    """Turn text that means numbers into numbers, and look for columns that raise a concern.
+) -> tuple[pd.DataFrame, dict[Hashable, str], dict[Hashable, str]]:
+    """Read text that means numbers, as `read_table` would. pandas leaves "1", "?", "3" as text.
 
-    Return the new table, each column's concern, and how each such column of text was read.
+    Return the new table, a note for each column read, and a stray word of each that cannot be.
     """
-    table = table.infer_objects()
-    texts = {
-        name: text
-        for name, text in numbers_in_text(table).items()
-        if text.is_meant(task if name == target else None)
-    }
-    table = with_numbers(table, texts)
-    table.attrs = {}  # pandas would copy them for every column
-    concerns = {name: concern(column) for name, column in table.items()}
-    for name, text in texts.items():
-        if text.stray is not None and concerns[name] != A_DATE and not IDENTIFIER.search(str(name)):
-            concerns[name] = MIXED
-    return table, concerns, texts
+    declared, table = table.attrs.get("text", ()), table.infer_objects()
+    table.attrs, notes, strays = {}, {}, {}  # pandas would copy the attrs for every column
+    for place, (name, dtype) in enumerate(table.dtypes.items()):
+        if dtype.kind not in "OU" or dtype == "category" or name in declared:
+            continue
+        column = table.iloc[:, place]
+        typed = ["" if gap else str(cell).strip() for cell, gap in zip(column, column.isna())]
+        if not (cells := number_cells([cell.replace("\u00a0", " ") for cell in typed], MISSING)):
+            continue
+        marks = decimal_marks(cells)
+        values, odd = values_and_strays(cells, marks[:1] or ".")
+        odd = odd or ([] if marks else in_doubt(cells, points_too=False))
+        blanks = sorted({word for word, cell in zip(typed, cells) if cell == "" != word})
+        asked = task if name == target else None
+        many = asked is None and len(set(cells) - {""}) > FEW  # unlike "1", "2", "3+"
+        if odd and (many or asked == "regression"):
+            strays[name] = typed[odd[0]]
+        elif not odd and (many or blanks or asked == "regression"):
+            table.isetitem(place, np.array(values))
+            units = units_of([word for word, cell in zip(typed, cells) if cell != ""])
+            notes[name] = "as numbers" + f", with {named(blanks, 60)} as missing" * bool(blanks)
+            notes[name] += f", taking off {named(units, 60)}" * bool(units)
+    return table, notes, strays
 
 
-def _pick(table: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:
-    """Take columns by name, even names such as True and False that pandas reads as a mask."""
-    return table.iloc[:, [table.columns.get_loc(name) for name in names]]
+def concern(column: pd.Series, has_stray: bool = False) -> str:
+    """Say why a column is unlikely to be a feature. An empty string means no concern."""
+    values = column.to_numpy()  # pandas is slow over thousands of short columns
+    values = column.dropna().to_numpy() if pd.isna(values).any() else values
+    try:
+        distinct = len(pd.unique(values))
+    except TypeError:
+        problem = f"The column {shown(column.name)} holds lists or the like, not single values."
+        raise ValueError(f"{problem} Drop it from the table.") from None
+    if distinct < 2:
+        return "is constant" if distinct else "is empty"
+    if holds_dates(column, values):
+        return A_DATE
+    if IDENTIFIER.search(str(column.name)):
+        return A_LABEL
+    if holds_numbers(column):
+        return A_LABEL if distinct > 3 and re.fullmatch(SUBJECT, str(column.name).lower()) else ""
+    words = [] if distinct <= FEW or column.dtype == "category" else list(map(str, values[:1000]))
+    if has_stray or (mostly_numbers(words) and not all(map(is_number, words))):
+        return MIXED
+    if distinct > max(FEW, len(values) / 2) or distinct == len(values) > 4:
+        return A_LABEL
+    return TOO_MANY if distinct > MAX_CATEGORIES else ""
 
 
-def _check_arguments(table: object, target: Hashable, task: str | None, groups: Hashable) -> None:
-    if not isinstance(table, pd.DataFrame):
-        raise ValueError(f"table is a {type(table).__name__}. Use lu.read_table or a DataFrame.")
-    if table.columns.has_duplicates:
-        twice = table.columns[table.columns.duplicated()][0]
-        raise ValueError(f"table has two columns named {shown(twice)}. Rename one of them.")
-    if task not in (None, *TASKS):
-        raise ValueError(f"task must be 'regression' or 'classification', but is {task!r}.")
-    _require(table, "target", [target])
-    if groups is not None:
-        _require(table, "groups", [groups])
-        if groups == target:
-            raise ValueError(f"{shown(target)} is the target, so it cannot be the groups as well.")
+def mostly_numbers(words: list[str]) -> bool:
+    return sum(is_number(word) or is_nearly_number(word) for word in words) > len(words) / 2
 
 
-def _require(table: pd.DataFrame, argument: str, names: Iterable[object]) -> None:
-    known = set(table.columns)
-    for name in names:
-        if not isinstance(name, Hashable):
-            raise ValueError(f"{argument} holds a {type(name).__name__}. Give a column's name.")
-        if name not in known:
-            close = difflib.get_close_matches(str(name), map(str, table.columns), 1)
-            nearest_first = sorted(table.columns, key=lambda other: str(other) not in close)
-            raise ValueError(
-                f"{argument} names {shown(name)}, but the columns are {named(nearest_first, 600)}."
-            )
+def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task: str) -> Concerns:
+    """Find the counting columns that are no features. A year, an age or an hour is one."""
+    table, found = table[table[target].notna().to_numpy()], {}
+    for name, column in table.items():
+        if concerns[name] or name == target or not counts(column):
+            continue
+        values, y = column.to_numpy(float), table[target].iloc[column.argsort(kind="stable")]
+        from_one = values.min() in (0, 1)
+        is_year = task == "regression" and values.min() >= 1500 and values.max() <= 2100
+        if is_sorted(y.to_numpy(), task) and not is_year:
+            found[name] = LEAKS
+        elif from_one and column.is_unique:
+            z, place = outcome_columns(y, task), np.linspace(-(3**0.5), 3**0.5, len(y))
+            correlations = np.hstack([place @ z, np.sum(z[1:] * z[:-1], axis=0)]) / len(y)
+            if np.abs(correlations).max() < 2.5 / len(y) ** 0.5:  # neither a trend nor a wave
+                found[name] = A_LABEL
+    return found
 
 
-def _choose_features(
-    table: pd.DataFrame, concerns: dict[Hashable, str], target: Hashable, features: Names
-) -> list[Hashable]:
-    if features is None:
-        return [name for name, why in concerns.items() if not why and name != target]
-    if isinstance(features, str) or not isinstance(features, Iterable):
-        features = [features]
-    names = list(features)
-    _require(table, "features", names)
-    for name in names:
-        if name == target:
-            raise ValueError(f"{shown(name)} is the target, so it cannot be a feature as well.")
-        if concerns.get(name) == A_DATE and not holds_numbers(table[name]):
-            raise ValueError(
-                f"{shown(name)} {A_DATE}. Leave it out, or make it a number, like a year."
-            )
-    return list(dict.fromkeys(names))
+def counts(column: pd.Series) -> bool:
+    """Say whether whole numbers go up in even steps, or with few gaps, and never start again."""
+    values = column.to_numpy(float, na_value=np.nan) if holds_numbers(column) else np.empty(0)
+    if not np.array_equal(values, values.round()):
+        return False
+    steps = np.diff(np.unique(values))
+    even = len(steps) >= FEW - 1 and (steps.mean() < 1.5 or np.ptp(steps) == 0)
+    return bool(even and (len(steps) == len(values) - 1 or column.is_monotonic_increasing))
 
 
-def _as_features(x: pd.DataFrame) -> pd.DataFrame:
-    """Return floats and strings only, provided that one-hot coding will fit in memory."""
-    numeric = np.array([holds_numbers(column) for _, column in x.items()])
-    numbers, words = x.iloc[:, numeric], x.iloc[:, ~numeric].astype(str)
-    numbers = pd.DataFrame(numbers.to_numpy(float), x.index, numbers.columns)
-    if numeric.any():
-        as_numbers(numbers, "table")
-    widths = words.nunique()
-    if len(x) * (numeric.sum() + widths.sum()) > MAX_CODED_CELLS:
-        widest = (
-            f" {shown(widths.idxmax())} alone takes {widths.max():,} columns."
-            if len(widths)
-            else ""
-        )
-        raise ValueError(
-            f"With a column for each category, the features come to over {MAX_CODED_CELLS:,} "
-            f"cells. Use fewer rows or features.{widest}"
-        )
-    return _pick(pd.concat([numbers, words], axis=1), list(x.columns))
+def is_sorted(y: Array, task: str) -> bool:
+    """Say whether the outcomes are in order, perhaps in two batches, or the classes in blocks."""
+    if task == "regression":
+        return bool(min(np.sum(y[1:] > y[:-1]), np.sum(y[1:] < y[:-1])) <= len(y) // 50)
+    codes = pd.factorize(y)[0]
+    by_chance = len(y) * (1 - np.sum((np.bincount(codes) / len(y)) ** 2))
+    return bool(np.count_nonzero(np.diff(codes)) <= max(codes.max(), by_chance / 10))
 
 
-def _as_target(target: pd.Series, task: str) -> Array:
-    if task == "classification":
-        classes, codes = as_labels(target, len(target))
-        return classes[codes]
-    if not is_numeric_dtype(target):
-        word = next((value for value in target if not is_number(str(value))), target.iloc[0])
-        column = f"table[{target.name!r}]"
-        advice = "Choose classification, or another target."
-        if any(is_number(str(value)) for value in target):
-            advice = (
-                f"To leave words blank, use {column} = pd.to_numeric({column}, errors='coerce')"
-            )
-        raise ValueError(
-            f"Regression needs numbers, but the target {shown(target.name)} holds values such as "
-            f"{shown(word)}. {advice}"
-        )
-    return as_numbers(target.astype(float).to_frame(), "table").ravel()
+def outcome_columns(y: pd.Series, task: str) -> Array:
+    """Return standardised columns: a number and its square, or 0 and 1 for each common class."""
+    if task == "regression" and holds_numbers(y):
+        centered = np.nan_to_num(y.to_numpy(float), posinf=0, neginf=0)
+        columns = (centered - centered.mean())[:, None] ** [1, 2]
+    else:
+        codes = pd.factorize(y)[0]
+        columns = 1.0 * (codes[:, None] == np.argsort(-np.bincount(codes))[:20])
+    return (columns - columns.mean(axis=0)) / np.maximum(columns.std(axis=0), 1e-300)

@@ -1,10 +1,11 @@
 """Cross-validation: estimating test error from one table, when the truth is unknown.
 
 The definition comes first. `cross_validate` gives the same for a table with named columns, at many
-levels at once. `_folds` chooses the rows to hold out, and `_scores` measures the predictions.
+levels at once.
 """
 
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,14 @@ from .._internal.result_tables import level_table
 from .._internal.simulation import Progress
 from ..knn import knn_classify, knn_regress
 from ..methods import Method
-from .cautions import Scoring, Split, cautions, on_order
-from .columns import Prepared, prepare
 from .feature_matrix import FeatureEncoder
-from .folds import Folds, follows_time, split_rows
-from .scores import FoldScorer, is_knn, task_of
-from .wording import print_notes
+from .findings import on_own_splits, on_relation, on_result, open_question
+from .folds import Folds, Split, forward_folds, is_count, split_rows
+from .messages import Code, Finding, OpenQuestion
+from .preparing import Prepared, as_list, describe, prepare
+from .reading import as_words
+from .related_rows import find_relation
+from .scores import FoldScorer, Scoring, is_knn, task_of
 
 KNN: dict[str, Method] = {"regression": knn_regress, "classification": knn_classify}
 LARGEST_K = 100  # when no levels are given
@@ -50,6 +53,7 @@ def cross_validate(
     folds: Folds = 10,
     groups: Hashable = None,
     copies: bool | None = None,
+    missing: Iterable[object] | None = None,
     standardize: bool = True,
     scoring: Scoring | None = None,
     seed: int = 0,
@@ -63,8 +67,10 @@ def cross_validate(
     method, levels: a method, and the values of its knob. By default, KNN with K from 1 to 100
     task: "regression" or "classification". By default it is inferred
     folds, seed: a number of shuffled folds, a splitter, or [(training rows, held-out rows)]
-    groups: a column. Rows that agree in it are held out together
+    groups: a column whose equal rows are held out together, or False if rows are independent.
+        By default, related rows are looked for
     copies: whether equal rows are copies of one case. By default it is inferred
+    missing: numbers that mean a missing value, or [] if none does. By default they are looked for
     standardize: whether to standardise the numbers, inside each fold
     scoring: a scikit-learn scorer or its name. The best level is then the one that scores highest
     return_predictions: whether to return a second DataFrame, of the held-out predictions
@@ -82,43 +88,115 @@ def cross_validate(
     >>> bool(errors.test_mse[20] < errors.baseline[20])
     True
     """
-    data = prepare(table, target, features, task, groups, task_of(method), copies)
-    print_notes(data.notes)
-    knn = method is None or is_knn(method)
-    splits = split_rows(data, folds, seed, spread_ties=knn)
-    errors, held_out = run_splits(data, splits, method, levels, standardize, scoring, progress)
-    if not np.isscalar(folds):  # the user's own splits depend on the order of the rows
-        print_notes(on_order(data, splits, follows_time(folds), spread_ties=knn))
-    print_notes(cautions(data, splits, errors, held_out, scoring))
+    features = None if features is None else as_list(features)
+    codes = None if missing is None else as_words(missing)
+    try:
+        column = None if groups is False else groups
+        data = prepare(table, target, features, task or task_of(method), column, copies, codes)
+        options = (standardize, scoring, seed, progress)
+        result = validate(data, method, levels, folds, groups is None, *options)
+    except OpenQuestion as question:
+        given = dict(features=features, method=method, levels=levels, task=task, groups=groups)
+        given |= dict(copies=copies, missing=missing, scoring=scoring, seed=seed or None)
+        given |= dict(
+            folds=None if is_count(folds) and folds == 10 else folds,
+            standardize=None if standardize else False,
+        )
+        given |= dict(return_predictions=return_predictions or None)
+        written = {
+            name: _written(name, value) for name, value in given.items() if value is not None
+        }
+        raise question.in_call(f"lu.cross_validate(table, {target!r}", written) from None
+    print(*result.report("as asked" if task else "inferred"), sep="\n")
     if return_predictions:
-        rows = np.sort(np.hstack([test for _, test in splits]))
-        return errors, pd.DataFrame(held_out.T, data.x.index[rows], errors.index)
-    return errors
+        rows = np.sort(np.hstack([test for _, test in result.splits]))
+        return result.errors, pd.DataFrame(
+            result.held_out.T, data.x.index[rows], result.errors.index
+        )
+    return result.errors
 
 
-def run_splits(
+def _written(name: str, value: object) -> object:
+    """An argument that cannot be typed out, such as a function, goes by its name."""
+    plain = isinstance(value, str | int | float | list | tuple | range) and len(repr(value)) < 300
+    return (
+        value if plain and "array(" not in repr(value) and "np." not in repr(value) else Code(name)
+    )
+
+
+@dataclass
+class Result:
+    data: Prepared
+    splits: list[Split]
+    errors: pd.DataFrame  # by level
+    held_out: Array  # the predictions: (levels, rows in table order)
+    notes: list[str]
+
+    def report(self, how: str) -> list[str]:
+        """Return all that is to be said, the findings first. `how` says who chose the task."""
+        lines = [*self.notes, *describe(self.data, how)]
+        first = [line for line in lines if isinstance(line, Finding)]
+        return first + [line for line in lines[len(self.notes) :] + self.notes if line not in first]
+
+
+def validate(
     data: Prepared,
-    splits: list[Split],
     method: Method | None,
     levels: object,
+    folds: Folds,
+    look_for_relatives: bool,
     standardize: bool = True,
     scoring: Scoring | None = None,
+    seed: int = 0,
     progress: Progress | None = None,
-) -> tuple[pd.DataFrame, Array]:
-    """Return the errors by level, and the held-out predictions: (levels, rows in table order).
-
-    data, splits: the table's usable part, and pairs of (training rows, held-out rows)
-    method, levels, standardize, scoring, progress: as in `cross_validate`
-    """
+    largest_k: int = LARGEST_K,
+) -> Result:
+    """Split the rows so that no relative helps to predict another, and measure the method."""
     method = KNN[data.task] if method is None else method
-    knobs = _levels(method, levels, min(len(train) for train, _ in splits))
-    encoder, scorer = FeatureEncoder(data.x, standardize), FoldScorer(data, scoring, splits)
+    # scikit-learn's estimators get the rows in scikit-learn's order, and so give its numbers.
+    spread_ties = True if is_knn(method) else False if task_of(method) else None
+    splits = shuffled = split_rows(data, folds, seed, spread_ties)
+    relation = find_relation(data) if look_for_relatives else None
+    notes, as_given = [], data
+    if not is_count(folds):
+        notes += on_own_splits(data, splits, folds, relation)
+    elif relation and not relation.sure:
+        raise open_question(relation)
+    elif relation and relation.reach:
+        splits = split_rows(
+            data, forward_folds(data, relation.keys, len(splits)), seed, spread_ties
+        )
+    elif relation:
+        data = data.grouped_by(relation.name, relation.keys)
+        splits = split_rows(data, min(len(splits), data.count_groups()), seed, spread_ties)
 
+    knobs = _levels(method, levels, min(len(train) for train, _ in splits + shuffled), largest_k)
+    errors, held_out = _run(data, splits, method, knobs, standardize, scoring, progress)
+    if relation and splits is not shuffled:
+        # A few folds of a long table are enough to show what shuffling would have reported.
+        few = shuffled[: 1 + TRAINING_SAMPLE // len(shuffled[0][1])]
+        leaky, _ = _run(as_given, few, method, knobs, standardize, training_rows=1)
+        notes.append(on_relation(relation, data, leaky, errors))
+    notes += on_result(data, splits, errors, held_out, scoring)
+    return Result(data, splits, errors, held_out, notes)
+
+
+def _run(
+    data: Prepared,
+    splits: list[Split],
+    method: Method,
+    knobs: list,
+    standardize: bool,
+    scoring: Scoring | None = None,
+    progress: Progress | None = None,
+    training_rows: int = TRAINING_SAMPLE,
+) -> tuple[pd.DataFrame, Array]:
+    encoder, scorer = FeatureEncoder(data.x, standardize), FoldScorer(data, scoring, splits)
     by_fold, predictions = [], []
     steps = splits if progress is None else progress(splits, total=len(splits))
     for fold, (train, test) in enumerate(steps):
         # Each fold scores its own stretch of rows, so that the luck of one sample averages out.
-        seen = np.roll(train, -fold * TRAINING_SAMPLE)[:TRAINING_SAMPLE]
+        seen = np.roll(train, -fold * training_rows)[:training_rows]
         # One call for held-out and training rows alike, so one search serves every level.
         x_train, x_query = encoder.code(train, np.hstack([test, seen]))
         fit = scorer.predict(method, x_train, data.y[train], x_query, knobs)
@@ -131,12 +209,12 @@ def run_splits(
     return errors, np.hstack(predictions)[:, in_table_order]
 
 
-def _levels(method: Method, levels: object, n_train: int) -> list:
+def _levels(method: Method, levels: object, n_train: int, largest_k: int) -> list:
     if not is_knn(method):
         if levels is None:
             raise ValueError("levels is missing. Give the values of the method's knob to compare.")
         return as_levels(levels)[0]
-    ks = range(1, min(LARGEST_K, n_train) + 1) if levels is None else levels
+    ks = range(1, min(largest_k, n_train) + 1) if levels is None else levels
     return as_counts(ks, "K", 1, n_train, "the rows left when a fold is held out")[0]
 
 

@@ -2,53 +2,25 @@
 
 import csv
 import io
-from collections import Counter
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from .numerals import Numbered, is_number
-from .refusals import OpenQuestion
+import clevercsv
 
-SEPARATORS = "\t;|,"  # on a tie the earlier wins, since a comma may be a decimal mark
+from .messages import OpenQuestion
+from .numerals import Numbered
+
 SPACES = " "  # as a separator: any run of spaces and tabs
 
 
 def find_separator(source: str) -> str:
-    """Return the separator that cuts the most lines into equally many cells.
-
-    `csv.Sniffer` will not do: a title or decimal commas mislead it.
-    """
-    head = list(islice(io.StringIO(source, newline=None), 100))
-    head = head[: max(5, 10**6 // max(map(len, head), default=1))]
-    cuts = {sep: _cut(head, sep) for sep in SEPARATORS + SPACES}
-    best = max(SEPARATORS, key=lambda sep: (_in_step(cuts[sep]), _digits(cuts[sep])))
-    # Spaces also stand inside cells, so they must do better on both counts, and look like a table.
-    spaced, rows = cuts[SPACES], [row for row in cuts[SPACES] if row]
-    if _in_step(spaced) > _in_step(cuts[best]) and _digits(spaced) > _digits(cuts[best]):
-        several_numbers = any(sum(map(is_number, row)) > 1 for row in rows)
-        if several_numbers or _in_step(rows) == len(rows):
-            return SPACES
-    return best
-
-
-def _cut(lines: list[str], sep: str) -> list[list[str]]:
-    try:
-        return list(_reader(lines, sep))
-    except csv.Error:  # a cell too long for csv, as a wide line cut at the wrong mark is
-        return []
-
-
-def _in_step(rows: list[list[str]]) -> int:
-    widths = Counter(map(len, rows))
-    return max((count for width, count in widths.items() if width > 1), default=0)
-
-
-def _digits(rows: list[list[str]]) -> int:
-    """Count the digits that fall in cells which are numbers. A wrong cut buries them in text."""
-    cells = (cell.strip() for row in rows[-20:] for cell in row[:100])
-    return sum(sum(map(str.isdigit, cell)) for cell in cells if is_number(cell))
+    """Return the separator of the first lines. A single column has none, and any will do."""
+    head = re.sub(" +", " ", "".join(islice(io.StringIO(source[:200_000], newline=None), 100)))
+    dialect = clevercsv.Detector().detect(head, delimiters=[",", ";", "\t", "|", SPACES])
+    return (dialect and dialect.delimiter) or ","
 
 
 def _reader(lines: list[str], sep: str, strict: bool = False) -> Any:

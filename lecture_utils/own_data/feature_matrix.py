@@ -20,7 +20,14 @@ class FeatureEncoder:
         numeric = (x.dtypes == np.float64).to_numpy()
         self.numbers = np.ascontiguousarray(x.iloc[:, numeric].to_numpy(float))
         self.codes = [pd.factorize(words, sort=True)[0] for _, words in x.iloc[:, ~numeric].items()]
-        self.standardize = standardize and numeric.any()
+        self.standardize, self.numeric = standardize and numeric.any(), numeric
+
+    def owners(self) -> Array:
+        """Return the position of the feature behind each column, when all rows are coded."""
+        widths = np.array([codes.max() + 1 for codes in self.codes], int)
+        return np.hstack(
+            [np.flatnonzero(self.numeric), np.flatnonzero(~self.numeric).repeat(widths)]
+        )
 
     def code(self, train: Array, query: Array) -> tuple[Array, Array]:
         """Return the features of the training rows and of the query rows, numbers first."""

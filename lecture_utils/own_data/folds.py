@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike
 from sklearn import model_selection as ms
 
 from .._internal.arguments import Array, as_count
-from .cautions import Split
-from .columns import Prepared
-from .row_checks import in_date_order
-from .wording import shown
+from .columns import is_sorted
+from .dates import in_date_order
+from .messages import shown
+from .preparing import Prepared
+
+Split = tuple[Array, Array]  # positions among the complete rows: training, then held out
 
 
 @runtime_checkable
@@ -24,23 +26,21 @@ class Splitter(Protocol):
 Folds = int | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
 
 
-def split_rows(data: Prepared, folds: Folds, seed: int, spread_ties: bool = True) -> list[Split]:
-    """Return the splits. Without `spread_ties`, a splitter's training rows keep their order."""
-    # Each row stands for itself, or for the first row of which it is a copy.
-    original = data.originals if data.copies else np.arange(len(data.y))
-    rows = np.unique(original)
-    if isinstance(folds, str) or not isinstance(folds, Splitter | Iterable):
+def split_rows(data: Prepared, folds: Folds, seed: int, spread_ties: bool | None) -> list[Split]:
+    """Return the splits. With `spread_ties` None, only a table sorted by its target is spread."""
+    rows = np.unique(data.originals)
+    if is_count(folds):
         count = len(rows) if folds == len(data.y) else folds  # leave-one-out, with copies too
-        splits = [
-            (np.delete(rows, test), rows[test]) for test in _shuffled(data, rows, count, seed)
-        ]
-        spread_ties = True
+        tests = _shuffled(data, rows, count, seed)
+        splits, spread_ties = [(np.delete(rows, test), rows[test]) for test in tests], True
     else:
-        rows = in_date_order(data.columns, data.concerns, rows) if follows_time(folds) else rows
+        rows = in_date_order(data.dates, rows) if follows_time(folds) else rows
         splits = _given_splits(data, rows, folds)
         _check(data, splits)
-    if data.copies:
-        splits = [_with_copies(original, train, test) for train, test in splits]
+    if spread_ties is None:
+        spread_ties = not follows_time(folds) and is_sorted(data.y, data.task)
+    if len(np.unique(data.originals)) < len(data.y):
+        splits = [_with_copies(data.originals, train, test) for train, test in splits]
     if not splits or not all(len(train) and len(test) for train, test in splits):
         raise ValueError("folds must give at least one split, with complete rows on both sides.")
     # Equal distances go to the earlier training row, so a table sorted by class would give every
@@ -49,6 +49,18 @@ def split_rows(data: Prepared, folds: Folds, seed: int, spread_ties: bool = True
     turn = np.zeros(len(data.y))
     turn[rows] = np.arange(len(rows)) * (1 + 5**0.5) / 2 % 1
     return [(a[np.argsort(turn[a])], b) for a, b in splits] if spread_ties else splits
+
+
+def forward_folds(data: Prepared, times: Array, folds: int) -> list[Split]:
+    """Cut the times into folds. Hold out each of the later half, and train on earlier times."""
+    count = min(max(folds, 4), times.max() + 1)
+    fold = np.where(times < 0, count, times * count // (times.max() + 1))
+    places = np.flatnonzero(data.complete)
+    return [(places[fold < now], places[fold == now]) for now in range(count // 2, count)]
+
+
+def is_count(folds: object) -> bool:
+    return isinstance(folds, str) or not isinstance(folds, Splitter | Iterable)
 
 
 def follows_time(folds: Folds) -> bool:
@@ -68,6 +80,7 @@ def _shuffled(data: Prepared, rows: Array, folds: object, seed: int) -> list[Arr
         return _deal_out(y, data.task, folds, seed, "the number of complete rows")
     group = pd.factorize(data.groups.iloc[rows])[0]
     labels = y[np.unique(group, return_index=True)[1]]
+    folds = min(10, len(labels)) if folds == 10 else folds  # the default suits any number
     count = as_count(folds, "folds", 2, len(labels), "the number of groups")
     # Groups that each have one class are stratified as rows are, if each class has enough of them.
     pure = (labels[group] == y).all() and pd.Series(labels).value_counts().min() >= count
@@ -91,18 +104,15 @@ def _deal_out(y: Array, task: str, folds: object, seed: int, limit: str) -> list
     count = as_count(folds, "folds", 2, len(order), limit)
     if task == "regression" or count == len(order):
         return [order[test] for _, test in ms.KFold(count).split(order)]
-    classes, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
-    if (fewest := counts.min()) < count:
-        remedy = f"Use at most {fewest} folds, or drop" if fewest > 1 else "Drop"
-        raise ValueError(
-            f"The class {shown(classes[counts.argmin()])} has only {fewest} row(s), and each "
-            f"of the {count} folds needs one. {remedy} or merge the rare classes. "
-            "If the target is a quantity, choose regression."
-        )
-    return [order[test] for _, test in ms.StratifiedKFold(count).split(order, codes[order])]
+    _, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+    if counts.max() < count:  # too few for scikit-learn, so deal the classes out like cards
+        by_class = order[np.argsort(codes[order], kind="stable")]
+        return [by_class[fold::count] for fold in range(count)]
+    with warnings.catch_warnings(action="ignore"):  # that a class is too rare for every fold
+        return [order[test] for _, test in ms.StratifiedKFold(count).split(order, codes[order])]
 
 
-def _given_splits(data: Prepared, rows: Array, folds: Splitter | Iterable) -> list[Split]:
+def _given_splits(data: Prepared, rows: Array, folds: Any) -> list[Split]:
     complete = data.complete
     try:
         if isinstance(folds, ms.PredefinedSplit):

@@ -3,18 +3,19 @@
 import re
 import statistics
 import unicodedata
+from collections import Counter
+from collections.abc import Collection
 from itertools import islice, takewhile
 
 from .limits import MAX_CELLS, TOO_LARGE
-from .numerals import MISSING, Cell, Numbered, is_number
-from .refusals import Arguments, OpenQuestion
-from .wording import named, shown
+from .messages import Arguments, OpenQuestion, named, shown
+from .numerals import MISSING, MISSING_NUMBER, Cell, Numbered, is_nearly_number, is_number
 
 Rows = dict[int, list[Cell]]  # by line number, counting from 1 as editors and spreadsheets do
 ROW_NAME = "row name"
 
 
-def filled_rows(numbered: Numbered, skip: list[int]) -> Rows:
+def filled_rows(numbered: Numbered, skip: list[int], tabs: bool) -> Rows:
     """Tidy each cell's text, and pass over the empty rows and the lines to `skip`."""
     rows, width, skipped = {}, 0, set(skip)
     for line, cells in numbered:
@@ -25,6 +26,17 @@ def filled_rows(numbered: Numbered, skip: list[int]) -> Rows:
             raise ValueError(TOO_LARGE)
     if len(rows) < 2:
         raise ValueError("It holds no table. It needs a line of column names, and rows below it.")
+    return _without_doubled_tabs(rows) if tabs else rows
+
+
+def _without_doubled_tabs(rows: Rows) -> Rows:
+    """Tabs that only line the columns up make rows uneven, though their filled cells are even."""
+    filled = {line: [cell for cell in row if cell != ""] for line, row in rows.items()}
+    width = max(map(len, filled.values()))
+    long = [line for line, row in rows.items() if len(row) > width]
+    uneven = len({len(row) for line, row in rows.items() if len(filled[line]) == width}) > 1
+    if uneven and all(len(filled[line]) == width for line in long):
+        return rows | {line: filled[line] for line in long}
     return rows
 
 
@@ -37,7 +49,7 @@ def _tidy(text: str) -> str:
 
 
 def named_columns(
-    rows: Rows, header: int | None, pad: bool = False
+    rows: Rows, header: int | None, pad: bool, keep: Collection[int]
 ) -> tuple[dict[str, list[Cell]], list[int], list[str]]:
     """Return the cells under each name, the line of each row, and notes on what was left out."""
     if header is False:
@@ -54,6 +66,13 @@ def named_columns(
         body = {line: row for line, row in body.items() if row != rows[header]}
     if not body:
         raise ValueError(f"It has no rows below the names on line {header}.")
+    if header and (more := [line for line in _more_headings(body) if line not in keep]):
+        problem = (
+            f"Line {more[0]} ({named(filter(None, body[more[0]]), 60)}) is unlike the rows below."
+        )
+        ways: dict[str, Arguments] = {"If it holds more headings, or units": {"skip": more}}
+        ways |= {"If it holds the names": {"header": more[0]}, "If it is data": {"keep": more}}
+        raise OpenQuestion(problem, ways)
     if _has_row_names(names, body):
         names.insert(0, "")
     notes, last_named = [], max(place for place, name in enumerate(names, start=1) if name)
@@ -121,9 +140,34 @@ def _check_names(line: int, rows: Rows, below: list[list[Cell]]) -> None:
     answers: dict[str, Arguments] = {"If these are the names": {"header": line}}
     years = numbers and all(re.fullmatch(r"(19|20)\d\d", str(number)) for number in numbers)
     answers = answers | no_names if years else no_names | answers  # the likelier first
-    if above and len(rows[above[0]]) == 1 and re.fullmatch(r"-?\d+,\d+", ",".join(map(str, names))):
-        answers = {"If it is one column with decimal commas": {"sep": ";"}, **answers}
+    if above and len(rows[above[0]]) == 1 and len(names) == 2:  # as with 1,5 or 39 g
+        answers = {"If it is one column": {"sep": ";"}, **answers}
     raise OpenQuestion(f"Line {line} {problem}.", answers)
+
+
+def _more_headings(body: Rows) -> list[int]:
+    """Find the first lines that have nothing in common with the columns below them."""
+    rows, found, signs = list(islice(body.values(), 200)), [], 0
+    for place, (line, row) in enumerate(zip(body, rows[: min(4, len(rows) - 1)])):
+        below = rows[4:] if len(rows) >= 12 else rows[place + 1 :]
+        filled = [(cell, cells) for cell, *cells in zip(row, *below) if cell not in MISSING]
+        unlike = [_is_unlike(cell, cells) for cell, cells in filled]
+        if False in unlike or True not in unlike:
+            break
+        found.append(line)
+        signs += unlike.count(True) + (None not in unlike)
+    return found if signs > 1 else []  # one stray word is no line of headings
+
+
+def _is_unlike(cell: Cell, below: list[Cell]) -> bool | None:
+    """Say whether a cell is out of place above these. Above free text, there is no telling."""
+    below = [other for other in below if other not in MISSING]
+    if is_number(cell):
+        return False
+    if 2 * sum(map(is_number, below)) >= len(below) > 0:
+        return not (is_nearly_number(str(cell)) or str(cell).lower() in MISSING_NUMBER)
+    seen_once = list(Counter(below).values()).count(1)
+    return cell not in below if len(below) >= 8 and seen_once <= len(below) / 20 else None
 
 
 def _has_row_names(names: list[str], body: Rows) -> bool:

@@ -9,16 +9,14 @@ from typing import IO
 import pandas as pd
 
 from .cells import as_columns, without_codes
-from .column_checks import missing_codes
+from .decoding import decode
 from .delimited import find_separator, text_rows
 from .layout import filled_rows, named_columns
 from .limits import MAX_BYTES, TOO_LARGE
-from .refusals import OpenQuestion
-from .wording import print_notes
+from .messages import OpenQuestion
 from .workbooks import sheet_rows
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
-ENCODINGS = 'Save it as "CSV UTF-8", or name its encoding.'
 NOT_READ = {".sav": "SPSS", ".sas7bdat": "SAS", ".xpt": "SAS", ".rds": "R", ".rdata": "R"}
 NOT_READ |= {kind: kind for kind in (".xls", ".ods", ".numbers", ".pdf", ".zip", ".gz", ".json")}
 
@@ -26,7 +24,7 @@ NOT_READ |= {kind: kind for kind in (".xls", ".ods", ".numbers", ".pdf", ".zip",
 def read_table(
     path: Source,
     *,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     sep: str | None = None,
     decimal: str | None = None,
     header: int | None = None,
@@ -41,7 +39,7 @@ def read_table(
     r"""Read a table. If the file leaves a question open, an error gives the line to type.
 
     path: a CSV, TSV, space-aligned, xlsx or Stata file, or such a file already open
-    encoding, sep, decimal: the text's encoding, its separator, and its decimal mark
+    encoding, sep, decimal: the text's encoding, its separator, and its decimal mark, if mistaken
     header, sheet: the line of the names (from 1, or False for none), and a workbook's sheet
     missing, units: words or numbers that mean a missing value, and units to take off numbers
     text: columns to keep as text
@@ -56,7 +54,7 @@ def read_table(
     """
     is_path = isinstance(path, str | os.PathLike)
     name = Path(str(path if is_path else getattr(path, "name", "The table")))
-    missing, text, units = _words(missing), _words(text), _words(units)
+    missing, text, units = as_words(missing), as_words(text), as_words(units)
     skip, keep = _lines(skip, "skip"), _lines(keep, "keep")
     try:
         content, suffix = _content(path), name.suffix.lower()
@@ -69,40 +67,42 @@ def read_table(
             if suffix in (".xlsx", ".xlsm"):
                 mark, (numbered, notes) = None, sheet_rows(content, sheet)
             else:
-                source = _decode(content, encoding)
+                source = _text(content, encoding)
                 mark = sep or find_separator(source)
                 numbered = text_rows(source, mark, keep)
-            columns, lines, remarks = named_columns(filled_rows(numbered, skip), header, pad)
+                notes += ["Took spaces to separate the cells."] * (mark == " " and not sep)
+            rows = filled_rows(numbered, skip, tabs=mark == "\t")
+            columns, lines, remarks = named_columns(rows, header, pad, keep)
             notes += remarks
             table = as_columns(columns, lines, decimal, mark != ",", missing, text, units, keep)
     except OpenQuestion as question:
         given = {"encoding": encoding, "sep": sep, "decimal": decimal, "header": header}
         lists = {"missing": missing, "text": text, "units": units, "skip": skip, "keep": keep}
-        file = repr(str(path)) if is_path else "file"
-        raise question.about(
-            name.name, file, {**given, "sheet": sheet, **lists, "pad": pad or None}
+        arguments = {**given, "sheet": sheet, **lists, "pad": pad or None}
+        question.problem = f"{name.name}: {question.problem}"
+        raise question.in_call(
+            f"lu.read_table({repr(str(path)) if is_path else 'file'}",
+            {key: value for key, value in arguments.items() if value not in (None, [])},
         ) from None
     except ValueError as error:
         raise ValueError(f"{name.name}: {error}") from None
-    notes += [*table.attrs.get("notes", []), *missing_codes(table)]
-    print_notes(notes)
-    # `cross_validate` repeats the notes, and leaves these columns as text.
-    table.attrs = {
-        key: value for key, value in [("notes", list(map(str, notes))), ("text", text)] if value
-    }
+    for note in (notes := notes + table.attrs.get("notes", [])):
+        print(note)
+    # `cross_validate` repeats the notes, and respects what was declared to be text or data.
+    table.attrs = {k: v for k, v in [("notes", notes), ("text", text), ("keep", keep)] if v}
     return table
 
 
-def _words(values: object) -> list[str]:
+def as_words(values: object) -> list[str]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         values = [values]
     return [str(value) for value in values]
 
 
 def _lines(values: object, argument: str) -> list[int]:
-    if not all(word.isdecimal() for word in _words(values)):
+    if not all(word.isdecimal() for word in as_words(values)):
         raise ValueError(f"{argument} must list line numbers, as in {argument}=[7].")
-    return [int(word) for word in _words(values)]
+    return [int(word) for word in as_words(values)]
 
 
 def _content(path: Source) -> bytes:
@@ -130,17 +130,11 @@ def _stata(content: bytes) -> pd.DataFrame:
         raise ValueError(f"It cannot be read as a Stata file ({error}). Save it as CSV.") from None
 
 
-def _decode(content: bytes, encoding: str) -> str:
-    if b"\0\0\0\0" in content and "32" not in encoding:
-        raise ValueError("It is not text, but a program's own format. Save it as CSV or xlsx.")
+def _text(content: bytes, encoding: str | None) -> str:
     try:
-        if "\0" in (source := content.decode(encoding)):
-            raise UnicodeError("it holds zero bytes")
-    except (UnicodeError, LookupError) as error:
-        # UTF-16 has a zero byte in every digit. No encoding mends a few stray ones.
-        wide = content.count(0) > len(content) / 20
-        kind, usual = ("Unicode Text", "utf-16") if wide else ("plain CSV", "cp1252")
-        ways = {f"For Excel's {kind}": {"encoding": usual}} if wide or 0 not in content else {}
-        problem = f"It cannot be read as {encoding} text ({error}). {ENCODINGS}"
-        raise OpenQuestion(problem, ways) from None
-    return source.removeprefix("\ufeff")
+        if "\0" in (text := content.decode(encoding) if encoding else decode(content)):
+            raise ValueError("it holds zero bytes")
+    except (ValueError, LookupError) as error:
+        advice = "Name its encoding, as in encoding='utf-16-le'. Or else save it as CSV or xlsx."
+        raise ValueError(f"It is not text that can be read ({error}). {advice}") from None
+    return text.removeprefix("\ufeff")

@@ -16,10 +16,11 @@ from .._internal.arguments import Array
 from .._internal.error_bars import jackknife_se
 from ..knn import knn_classify, knn_probabilities, knn_regress
 from ..methods import Method, predict
-from .cautions import Scoring, Split
-from .columns import Prepared
-from .wording import named, shown
+from .folds import Split
+from .messages import named, shown
+from .preparing import Prepared
 
+Scoring = str | Callable[..., float]  # a scorer's name, or what `make_scorer` returns
 FOR_REGRESSION = re.compile("error|^r2$|variance|deviance")
 MEAN_OVER_ROWS = re.compile("accuracy|neg_log_loss|neg_mean_.*")  # right on a fold of any size
 FAST = {"skip_parameter_validation": True}
@@ -148,7 +149,7 @@ class FoldScorer:
         assert self.scorer is not None
         truth, scores = self._for_scorer(y), []
         try:
-            # Warnings would come for each level and fold. `cautions` says what matters, once.
+            # Warnings would come for each level and fold. The notes say what matters, once.
             with warnings.catch_warnings(action="ignore"), config_context(**FAST):
                 for level, values in enumerate(fit.values):
                     model = _Regressor() if self.regression else _Classifier()

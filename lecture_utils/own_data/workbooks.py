@@ -9,9 +9,8 @@ from datetime import datetime
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from .limits import MAX_CELLS, TOO_LARGE
+from .messages import OpenQuestion, named
 from .numerals import Cell, Numbered
-from .refusals import OpenQuestion
-from .wording import named
 
 MAX_AREA = 25_000_000  # calamine sets 32 bytes aside for every cell up to the last, filled or not
 FAR = 26  # a few cells beyond this many empty columns are no part of the table

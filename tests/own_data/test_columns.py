@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import lecture_utils as lu
@@ -19,6 +19,11 @@ def table():
     rng = np.random.default_rng(0)
     age = rng.integers(20, 70, 60)
     return pd.DataFrame({"age": age, "b": rng.normal(size=60), "y": age + rng.normal(size=60)})
+
+
+def first_advice(refusal, table):
+    line = re.search(r"lu\.cross_validate\(.*?\)(?=\.(?: |$))", str(refusal.value))[0]
+    return eval(line, {"lu": lu, "table": table, "TimeSeriesSplit": TimeSeriesSplit})
 
 
 def errors(table, target="y", **options):
@@ -63,20 +68,40 @@ def test_numbers_in_several_units_are_left_out(table, capsys):
 @pytest.mark.parametrize("name", ["idnum", "record_no", "row.names", "Subject Number"])
 def test_an_identifier_is_known_by_its_name(table, name, capsys):
     errors(table.assign(**{name: [*range(30)] * 2}))
-    printed = capsys.readouterr().out
-    assert f"Left out {name!r}" in printed and f"groups={name!r}" in printed
+    assert f"Left out {name!r}" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("values", [np.arange(60) // 3, np.arange(60) * 7, np.arange(60) % 20])
-def test_a_numbering_that_repeats_skips_or_restarts_gets_a_note(table, values, capsys):
-    errors(table.assign(k=values))
-    assert "The numbers in 'k' rise down the table" in capsys.readouterr().out
+@pytest.mark.parametrize("step", [1981 + np.arange(60), np.arange(60), np.arange(60) % 24])
+def test_a_column_that_counts_upwards_is_a_feature(table, step, capsys):
+    table = table.assign(step=step, y=step / 10 + table.b / 3)[["step", "y"]]
+    result = errors(table)
+    assert result.test_mse[3] < result.baseline[3] / 2
+    assert capsys.readouterr().out.splitlines()[1:] == ["Numbers: 'step'."]
 
 
-def test_totals_in_a_data_frame_get_a_note(table, capsys):
-    table.loc["all"] = table.sum()
-    errors(table)
-    assert "Row 'all' seems to hold totals" in capsys.readouterr().out
+@pytest.mark.parametrize("classes", [False, True])
+@pytest.mark.parametrize("numbers", [range(1, 61), range(5000, 5420, 7), np.arange(60) // 3])
+def test_a_row_number_in_a_table_sorted_by_its_target_stays_out(table, numbers, classes, capsys):
+    table = table.assign(y=table.y > 45 if classes else table.y).sort_values("y")
+    pd.testing.assert_frame_equal(errors(table.assign(k=numbers)), errors(table))
+    assert "Left out 'k', which counts the rows" in capsys.readouterr().out
+
+
+def test_totals_and_means_in_a_data_frame_are_left_out(table, capsys):
+    summed = pd.concat([table, table.agg(["sum", "mean"])])
+    pd.testing.assert_frame_equal(errors(summed), errors(table))
+    assert "Left out row 'sum', 'mean'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_a_blank_follow_up_question_does_not_change_the_question(table, classes, capsys):
+    asked = table.assign(more=table.b.where((table.y > 45) | (table.index % 10 == 0)) ** 2)
+    asked["y"] = table["y"] = table.y > 45 if classes else table.y
+    pd.testing.assert_frame_equal(errors(asked), errors(table))
+    assert "Left out 'more', which is missing more often" in capsys.readouterr().out
+    with pytest.raises(ValueError, match="'more' is missing more often") as refusal:
+        errors(asked, features=["age", "b", "more"])
+    pd.testing.assert_frame_equal(first_advice(refusal, asked), errors(table))
 
 
 def test_a_unit_taken_off_text_is_named(table, capsys):
@@ -97,21 +122,21 @@ def test_sparse_columns_that_leave_no_complete_row_are_left_out_or_blamed(table,
     sparse = table.assign(early=table.b[:20] ** 2, late=table.b[45:] ** 3)
     pd.testing.assert_frame_equal(errors(sparse), errors(table))
     assert "'early', 'late', each of which is missing in too many" in capsys.readouterr().out
-    with pytest.raises(ValueError, match="^Too few rows are complete .0.* such as 'late'"):
+    with pytest.raises(ValueError, match="^Too few rows are complete .0.*'late': 45"):
         errors(sparse, features=["age", "early", "late"])
     errors(sparse, features=["age", "early"])
-    assert "Caution: Dropped 40 of 60 rows" in capsys.readouterr().out
+    assert "Dropped 40 of 60 rows" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("code", [-200, -9, 999])
-def test_a_code_for_missing_gets_a_caution_until_it_is_replaced(table, code, capsys):
-    table.loc[[4, 40], "age"] = code
-    read = lu.read_table(io.StringIO(table.to_csv()))
-    assert f"missing=[{code}]" in capsys.readouterr().out
-    errors(read)
-    assert capsys.readouterr().out.count(f"Caution: {code} recurs in 'age'") == 1
-    errors(read.replace(code, np.nan))
-    assert "Caution" not in capsys.readouterr().out
+@pytest.mark.parametrize("name", ["age", "y"])
+@pytest.mark.parametrize("codes", [[-200, -200], [-9, -9], [998, 999], [-99999]])
+def test_a_code_for_missing_is_refused_with_the_line_that_mends_it(table, name, codes):
+    rows = [4, 40][: len(codes)]
+    table.loc[rows, name] = codes
+    with pytest.raises(ValueError, match=f"{name!r} has {codes[0]}") as refusal:
+        errors(table)
+    pd.testing.assert_frame_equal(first_advice(refusal, table), errors(table.drop(rows)))
+    assert len(errors(table, missing=[], return_predictions=True)[1]) == 60
 
 
 @pytest.mark.parametrize(
@@ -119,7 +144,7 @@ def test_a_code_for_missing_gets_a_caution_until_it_is_replaced(table, code, cap
 )
 def test_ordinary_extremes_are_no_codes(table, values, capsys):
     errors(table.assign(level=np.resize(values, 60)))
-    assert "recurs" not in capsys.readouterr().out
+    assert "60 rows" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("dtype", [object, "category"])

@@ -141,8 +141,6 @@ def test_says_what_it_drops_and_leaves_out(table, capsys):
     assert everything.equals(lu.cross_validate(table, "y", ["a", "b", "group"], levels=3))
     lu.cross_validate(table, "y", ["b", "row"], levels=3)
     assert "Using 'row' as asked, although it looks like an identifier" in capsys.readouterr().out
-    lu.cross_validate(table, "row", levels=3)
-    assert "Using 'row' as asked, although it looks like an identifier" in capsys.readouterr().out
     pd.testing.assert_frame_equal(table, before)
 
 
@@ -171,6 +169,16 @@ def test_points_out_a_category_typed_in_two_ways(table, twin, capsys):
     assert f"'p' and {twin!r} count as different" in capsys.readouterr().out
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("sizes", [[57, 3], [59, 1], [7, 8]])
+def test_a_class_may_have_fewer_rows_than_there_are_folds(table, sizes):
+    rows = table[: sum(sizes)].assign(y=np.repeat(["p", "q"], sizes))
+    rows["a"] += 20 * (rows.y == "q")
+    errors, predicted = lu.cross_validate(rows, "y", "a", levels=1, return_predictions=True)
+    assert (predicted[1] != rows.y).sum() == sizes.count(1)
+    assert errors.test_error[1] == pytest.approx(sizes.count(1) / len(rows))
+
+
 def test_task_is_inferred_and_can_be_overridden(table):
     assert infer_task(pd.Series([0.5, 1.5] * 30)) == "regression"
     table["y"] = [1, 2, 3] * 20
@@ -197,7 +205,7 @@ def test_nullable_and_categorical_columns_score_like_plain_ones():
         ({}, {"features": []}, "no feature"),
         ({}, {"task": "ranking"}, "task must .* is 'ranking'"),
         ({}, {"method": lu.best_subset}, "levels is missing"),
-        ({"y": ["a"] * 57 + ["b"] * 3}, {}, "'b' has only 3 row.*at most 3 folds"),
+        ({}, {"task": "classification"}, "60 classes in 60 rows"),
         ({"y": ["a", "b"] * 30}, {"task": "regression"}, "Regression needs numbers"),
         ({"y": [0, 1] * 30}, {"method": lu.best_subset, "levels": 1}, "task='regression'"),
         ({"a": [[1, 2]] * 60}, {}, "'a' holds lists"),

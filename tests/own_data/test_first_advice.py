@@ -12,13 +12,17 @@ import pytest
 
 import lecture_utils as lu
 from lecture_utils.own_data import reading
-from lecture_utils.own_data.refusals import OpenQuestion
+from lecture_utils.own_data.messages import OpenQuestion
 from tests.own_data.test_tables import read, workbook
 
 PLOTS = "plot,depth,count\nP,2.5,14\nQ,1.5,31\nR,4.0,22\nSé,6.0,53\n"
+READER = ["reading", "delimited", "workbooks", "layout", "cells"]
 HEADINGS = 'Day,Q1,Q2\nWhich day?,Your age?,"Your mood,\nfrom 1"\n{id:day},{id:QID1},{id:QID2}\n'
 YEARS = "land,2018,2019\nP,2.5,3.1\nQ,1.5,1.2\n"
 WORDS = ["declined", "later", "tbc", "y", "not known", "see form", "scale broken"] * 2
+SURVEY = "".join(
+    f"{70 + n * n},{['No', 'Yes'][n % 2]},{['City', 'Farm'][n % 3 > 0]}\n" for n in range(20)
+)
 NUMBERS = [str(100 + n * n % 37) for n in range(60)]
 
 
@@ -28,8 +32,6 @@ def pressures(values):
 
 # The file that is refused, and a clean one that means the same.
 CASES = {
-    "cp1252": (PLOTS.encode("cp1252"), PLOTS),
-    "utf-16": (PLOTS.replace(",", "\t").encode("utf-16"), PLOTS),
     "two sheets": (workbook(x=[["a", "b"], [1, 7]], y=[["c", "d"], [3, 4]]), "a,b\n1,7"),
     "open quote": (PLOTS.replace("Q", '"Q'), PLOTS.replace("Q", '"""Q"')),
     "two stray quotes": (
@@ -53,6 +55,23 @@ CASES = {
     "a few short lines": ("a,b\n1\n5,x\n9\n8,y\n4,x\n", "a,b\n1,\n5,x\n9,\n8,y\n4,x"),
     "three lines of headings": (HEADINGS + "Mon,43,2\n" * 30, "Day,Q1,Q2\n" + "Mon,43,2\n" * 30),
     "three lines of headings, one row": (HEADINGS + "Mon,43,2\n", "Day,Q1,Q2\nMon,43,2"),
+    "three lines of headings, one column of numbers": (
+        "who,age\nYour name,Your age\nQID1,QID2\nP,43\nQ,21\nR,35\n",
+        "who,age\nP,43\nQ,21\nR,35\n",
+    ),
+    "a second line of headings over words": (
+        "id,cycles,home\n,Response,Response\n" + SURVEY,
+        "id,cycles,home\n" + SURVEY,
+    ),
+    "one column with a unit": ("mass\n39 g\n41 g\n", "mass\n39\n41"),
+    "doubled tabs and no names": (
+        "1.5\t7\t3\n5\t\t2\t8\n9\t4\t\t6\n2\t1\t1\n",
+        "column 1,column 2,column 3\n1.5,7,3\n5,2,8\n9,4,6\n2,1,1",
+    ),
+    "subtotals": (
+        "a,b\nP,14\nQ,31\nSubtotal,45\nR,22\nS,53\nSubtotal,75\nTotal,120\n",
+        "a,b\nP,14\nQ,31\nR,22\nS,53",
+    ),
     "a line of units": (PLOTS.replace("\nP", "\n,m,trees\nP"), PLOTS),
     "a stray word": (PLOTS.replace("2.5", "lost"), PLOTS.replace("2.5", "")),
     "many stray words": (pressures(WORDS + NUMBERS), pressures([""] * 14 + NUMBERS)),
@@ -92,22 +111,19 @@ def test_every_question_in_the_reader_has_a_case(monkeypatch):
     for content, _ in CASES.values():
         with pytest.raises(OpenQuestion):
             lu.read_table(opened(content))
+    files = [Path(reading.__file__).with_stem(name) for name in READER]
     assert asked == {
         (path.name, node.lineno)
-        for path in Path(reading.__file__).parent.glob("*.py")
+        for path in files
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "OpenQuestion"
     }
 
 
-def test_advice_that_has_been_tried_is_not_offered_again():
-    with pytest.raises(ValueError, match="name its encoding.$"):
-        read("a,b\n1,あ、\n".encode("shift_jis"), encoding="cp1252")
-
-
-def test_a_stray_zero_byte_is_not_blamed_on_an_encoding():
-    with pytest.raises(ValueError, match="zero bytes.*name its encoding.$"):
+def test_text_that_cannot_be_decoded_is_refused():
+    with pytest.raises(ValueError, match="zero bytes.*Name its encoding"):
         read(PLOTS.replace("Q", "Q\0"))
+    assert list(read("a,b\n1,あ\n".encode("shift_jis"), encoding="shift_jis").b) == ["あ"]
 
 
 def test_a_name_that_repeats_or_is_missing_is_made_up_with_a_note(capsys):
@@ -126,7 +142,7 @@ def test_stata_is_read_by_its_suffix_and_other_formats_are_named():
     content = file.getvalue()
     pd.testing.assert_frame_equal(read(content, "a.dta", missing=-9), people.replace(-9, np.nan))
     for name, cause in [("a.sav", "SPSS"), ("a.sas7bdat", "SAS"), ("a.csv", "not text")]:
-        with pytest.raises(ValueError, match=f"{cause}.*Save it as CSV or xlsx.$"):
+        with pytest.raises(ValueError, match=f"{cause}.*ave it as CSV or xlsx.$"):
             read(content, name)
     with pytest.raises(ValueError, match="cannot be read as a Stata file"):
         read(content[:200], "a.dta")

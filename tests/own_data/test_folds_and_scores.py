@@ -204,10 +204,9 @@ def test_groups_stop_the_leak_of_repeated_subjects(target, capsys):
     people = people.assign(ill=people.y > 0, patient_id=range(100))
     visits = people.loc[people.index.repeat(4)]
     visits = visits.assign(a=visits.a + rng.normal(0, 0.001, 400))
-    leaky = lu.cross_validate(visits, target, [*"abc"], levels=1).iloc[0]
-    assert "pass groups='patient_id'" in capsys.readouterr().out
+    leaky = lu.cross_validate(visits, target, [*"abc"], levels=1, groups=False).iloc[0]
     honest = lu.cross_validate(visits, target, [*"abc"], levels=1, groups="patient_id").iloc[0]
-    assert "leaks" not in capsys.readouterr().out
+    assert "related" not in capsys.readouterr().out
     # The features say nothing of the target, so nothing honest does much better than the baseline.
     assert leaky.iloc[1] < 0.1 * leaky.baseline and honest.iloc[1] > 0.7 * honest.baseline
 
@@ -219,16 +218,10 @@ def test_the_groups_are_no_feature_and_each_can_be_a_fold(table):
     assert list(errors.test_mse) == pytest.approx(-theirs)
 
 
-def test_many_labels_on_a_few_rows_each_may_be_subjects_whatever_their_name(table, capsys):
-    table = table[["a", "y"]].assign(mouse=[f"m{n % 30}" for n in range(120)])
-    lu.cross_validate(table, "y", levels=1)
-    assert "'mouse' repeats (30 values in 120 rows)" in capsys.readouterr().out
-
-
 def test_says_when_the_best_level_predicts_one_class(table, capsys):
     table["buys"] = ["yes"] * 10 + ["no"] * 110
     lu.cross_validate(table, "buys", FEATURES, levels=[1, 50])
-    assert "The best level, 50, only ever predicts one class, 'no'" in capsys.readouterr().out
+    assert "Level 50 is the best, yet only ever predicts 'no'" in capsys.readouterr().out
     # One true positive more makes K = 1 the best, but by less than a standard error.
     rare = pd.DataFrame({"x": np.arange(100) ** 1.5, "buys": [1, 1] + [0] * 97 + [1]})
     rare.loc[[0, 1], "x"] -= 50

@@ -80,20 +80,20 @@ def test_path_with_spaces_accents_and_windows_quotes(form, tmp_path):
 
 
 def test_upload_that_needs_an_argument(form):
-    upload(form, "seasons.csv", SEASONS.encode("cp1252"))
-    assert "encoding=" in message(form) and "Read with" in message(form)
+    upload(form, "seasons.csv", f"{SEASONS}\nSource: a diary".encode("cp1252"))
+    assert "skip=[42]" in message(form) and "Read with" in message(form)
     for typed in ["cp1252", "colour='red'", "encoding=str('cp1252')"]:
         form.options.value = typed
         assert f"It holds: {typed}" in message(form)
-    form.options.value = 'encoding="cp1252"'
+    form.options.value = "skip=[42]"
     assert form.run() and set(form.table.season) == {"été", "hiver"}
 
 
 def test_limits_are_messages_in_the_form(form):
     form.largest_k.value = 400
     assert form.run() is None and "from 1 to 299" in message(form)
-    form.largest_k.value, form.folds.value = 10, 100
-    assert form.run() is None and "at most 68 folds" in message(form)
+    form.largest_k.value, form.folds.value = 10, 400
+    assert form.run() is None and "from 2 to 333" in message(form)
     form.target.value = "body_mass_g"
     form.task.value = "classification"
     assert form.run() is None and "Choose regression" in message(form)
@@ -159,16 +159,27 @@ def test_score_and_groups_give_the_numbers_of_the_library_call(form):
     assert form.score.label == "MSE" and not has_picture(form)
 
 
-def test_says_how_to_stop_a_leak_in_the_forms_own_terms():
-    x = np.random.default_rng(0).normal(size=(60, 2))
+def findings(form):
+    return re.findall('<div role="alert".*?>(.*?)</div>', message(form))
+
+
+def test_related_rows_come_first_and_a_control_overrides_them():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(20, 3)).repeat(3, axis=0) + rng.normal(0, 0.01, (60, 3))
     form = TableForm(pd.DataFrame(x).assign(subject_id=np.arange(60) // 3))
-    assert form.run() and "choose it under Groups" in message(form)
-    form.groups.value = "subject_id"
-    assert form.run() and "leaks" not in message(form)
+    assert form.run() and "each of the 20 groups" in findings(form)[0]
+    form.groups.label = re.search('choose "(.*)" under Groups', findings(form)[0])[1]
+    assert form.run().controls["k"].value <= 2 and not findings(form)
 
 
-def cautions(form):
-    return re.findall("<strong>Caution:</strong> (.*?)</div>", message(form))
+def test_each_reading_of_an_order_has_its_control():
+    form = TableForm(pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)).cumsum(axis=0)))
+    assert form.run() is None
+    shown = []
+    for label in re.findall('choose "(.*?)" under Groups', message(form)):
+        form.groups.label = label
+        shown.append(float(re.search(r"MSE ([\d.]+)", form.run().still().answer_html())[1]))
+    assert shown[0] > 3 * shown[1]
 
 
 @pytest.fixture
@@ -177,14 +188,14 @@ def plain():
     return pd.DataFrame(x, columns=["y", "a", "b"]).assign(y=lambda t: t.y / 3 + t.a)
 
 
-def test_copies_come_first_as_a_caution_and_a_control_overrides_them(plain):
+def test_copies_come_first_as_a_finding_and_a_control_overrides_them(plain):
     once = TableForm(plain, "y")
     twice = TableForm(pd.concat([plain, plain]).assign(id=range(120)), "y")
     assert twice.run().controls["k"].value == once.run().controls["k"].value > 1
-    assert not cautions(once) and "under Equal rows" in cautions(twice)[0]
-    assert message(twice).index("Caution") < message(twice).index("Regression")
+    assert not findings(once) and "under Equal rows" in findings(twice)[0]
+    assert message(twice).index("copies") < message(twice).index("Regression")
     twice.copies.label = "are separate cases"
-    assert twice.run().controls["k"].value == 1 and not cautions(twice)
+    assert twice.run().controls["k"].value == 1 and not findings(twice)
 
 
 @pytest.mark.parametrize("uploaded", [False, True])
@@ -195,17 +206,13 @@ def test_a_code_for_missing_is_mended_in_read_with_and_the_choices_stay(plain, u
         upload(form, "a.csv", plain.to_csv(index=False).encode())
     form.target.value = "y"
     form.features.value = ("a",)
-    form.run()
-    form.options.value = "missing=['lost'], " + re.search("add (.*) to", cautions(form)[0])[1]
+    assert form.run() is None
+    mend, real = re.findall("add (.*?) to", message(form))
+    form.options.value = real
+    assert form.run() and "Dropped" not in message(form)
+    form.options.value = f"missing=['lost'], {mend}"
     assert (form.target.value, form.features.value) == ("y", ("a",))
-    assert form.run() and "Dropped 2 of 60" in message(form) and not cautions(form)
-
-
-def test_totals_in_a_data_frame_are_mended_in_read_with(plain):
-    form = TableForm(pd.concat([plain + 9, (plain + 9).sum().to_frame().T]))
-    form.run()
-    form.options.value = re.search("add (.*) to", cautions(form)[0])[1]
-    assert len(form.table) == 60 and form.run() and not cautions(form)
+    assert form.run() and "Dropped 2 of 60" in message(form) and not findings(form)
 
 
 def test_a_stray_word_in_a_data_frame_is_mended_in_read_with(plain):

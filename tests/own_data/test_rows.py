@@ -30,7 +30,7 @@ def errors(table, **options):
 def test_a_table_pasted_twice_gives_the_errors_of_one(table, folds, ids, classes, capsys):
     table = table.assign(y=table.y > 0) if classes else table
     twice = errors(pd.concat([table, table]).assign(**ids), folds=folds)
-    assert capsys.readouterr().out.splitlines()[-1].startswith("Caution: 90 of the 180 rows repeat")
+    assert capsys.readouterr().out.splitlines()[0].startswith("90 of the 180 rows repeat")
     assert_frame_equal(twice, errors(table, folds=folds))
 
 
@@ -50,7 +50,7 @@ def test_copies_under_new_subject_numbers_are_copies_too(table):
 
 def test_equal_rows_can_be_declared_separate_cases(table, capsys):
     leaky = errors(pd.concat([table, table]), folds=10, copies=False)
-    assert "Caution" not in capsys.readouterr().out
+    assert "copies" not in capsys.readouterr().out
     assert leaky.test_mse[1] < errors(table, folds=10).test_mse[1] / 4
 
 
@@ -64,10 +64,16 @@ def test_ratings_that_agree_are_not_taken_for_copies(items, noise, capsys):
     assert "taken for copies" not in capsys.readouterr().out
 
 
-def test_a_doubtful_case_gets_a_caution_whose_remedy_works(table, capsys):
+def test_ratings_that_were_pasted_twice_are_copies():
+    rng = np.random.default_rng(0)
+    mood = rng.normal(size=(600, 1)) + 0.4 * rng.normal(size=(600, 5))
+    survey = pd.DataFrame(np.digitize(mood, [-1, -0.3, 0.3, 1])).rename(columns={0: "y"})
+    twice = pd.concat([survey, survey])
+    assert_frame_equal(errors(twice), errors(twice, copies=True))
+
+
+def test_a_few_equal_rows_can_be_declared_copies(table):
     pasted = pd.concat([table, table[:2]])
-    _, predicted = errors(pasted, folds=92, return_predictions=True)
-    assert "pass copies=True" in capsys.readouterr().out and predicted[1].iloc[0] == table.y[0]
     _, predicted = errors(pasted, folds=92, copies=True, return_predictions=True)
     assert predicted[1].iloc[0] != table.y[0]
 
@@ -95,18 +101,15 @@ def test_a_partials_metric_reaches_the_probabilities(table):
     assert not plain.test_error.equals(errors(table).test_error)
 
 
-def test_an_unknown_method_is_told_of_a_sorted_table(by_class, capsys):
+@pytest.mark.parametrize("folds", [3, SHUFFLED])
+def test_a_sorted_table_gives_no_class_the_ties_of_an_unknown_method(by_class, folds):
     def method(*arguments):
         return lu.knn_classify(*arguments)
 
-    errors(by_class, method=method, folds=SHUFFLED)
-    assert "Caution: The table is sorted" in capsys.readouterr().out
-    assert errors(by_class, method=method).test_error[15] < 0.15
-    errors(by_class.sample(frac=1, random_state=0), method=method, folds=SHUFFLED)
-    assert "sorted" not in capsys.readouterr().out
+    assert errors(by_class, method=method, folds=folds).test_error[15] < 0.15
 
 
-def test_unshuffled_folds_that_never_train_on_a_class_get_a_caution(table, capsys):
+def test_unshuffled_folds_that_never_train_on_a_class_get_a_note(table, capsys):
     table["y"] = np.repeat(["a", "b", "c"], 30)
     assert (errors(table, folds=ms.KFold(3)).test_error == 1).all()
     assert "no training row of the class 'a', 'b', 'c'" in capsys.readouterr().out
@@ -125,7 +128,7 @@ FORWARD = ms.TimeSeriesSplit(3)
 def test_a_time_series_split_follows_the_dates(table, days, seed, capsys):
     table["date"] = days
     expected = errors(table, folds=FORWARD)
-    assert "Caution" not in capsys.readouterr().out
+    assert "sorted" not in capsys.readouterr().out
     assert_frame_equal(errors(table.sample(frac=1, random_state=seed), folds=FORWARD), expected)
     assert "not sorted by the dates in 'date'" in capsys.readouterr().out
 
@@ -148,6 +151,6 @@ def test_dates_that_leave_the_order_open_are_refused(table):
             errors(unsorted, folds=FORWARD)
 
 
-def test_own_forward_splits_on_unsorted_dates_get_a_caution(table, capsys):
+def test_own_forward_splits_on_unsorted_dates_get_a_note(table, capsys):
     errors(table.assign(day=DAYS)[::-1], folds=list(FORWARD.split(table)))
-    assert "may train on the future" in capsys.readouterr().out
+    assert "and not the dates in 'day'" in capsys.readouterr().out

@@ -25,6 +25,9 @@ SAME = {
     "thousands": CLEAN.replace("14500", '"14,500"'),
     "German thousands": CLEAN.replace(",", ";").replace(".", ",").replace("14500", "14.500"),
     "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "cp1252": CLEAN.encode("cp1252"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "doubled tabs": CLEAN.replace(",", "\t").replace("Île\t", "Île\t\t"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "decomposed accents": CLEAN.replace("Î", "I\u0302"),
     "spaces": CLEAN.replace(",", " , ").replace("Cap", '"Cap"'),
@@ -99,8 +102,6 @@ def test_workbook_with_two_tables_asks_which():
         ("b,2023\nx,1\ny,2\n", "Line 1.*header=1", {"header": 1}, ["x", "y"]),
         ("Survey, May\na,b\n1,2\n3,4\n", "Line 2.*header=2", {"header": 2}, [2, 4]),
         ("b\n1,5\n2,5\n", "sep=", {"sep": ";"}, [1.5, 2.5]),
-        ("a,b\n1,é\n".encode("cp1252"), "encoding=", {"encoding": "cp1252"}, ["é"]),
-        ("a\tb\n1\té\n".encode("utf-16"), "encoding=", {"encoding": "utf-16"}, ["é"]),
         ("a,b\n1,e\n".encode("utf-16-le"), "encoding=", {"encoding": "utf-16-le"}, ["e"]),
     ],
 )

@@ -1,6 +1,6 @@
 """The picture of a cross-validation: its error curves, and the held-out predictions at one K."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -10,20 +10,15 @@ from matplotlib.ticker import MaxNLocator
 from ..._internal.arguments import Array
 from ...explorers import Explorer, slider
 from ...plots import INK, STYLE, figure, plot_curves
-from ..columns import Prepared
+from ..cross_validation import Result
 
 MAX_POINTS = 1500  # more would only slow the slider and blot the picture
 MAX_CLASSES, MAX_CLASSES_WITH_COUNTS = 20, 8
 
 
-def table_explorer(
-    data: Prepared,
-    target: Hashable,
-    errors: pd.DataFrame,
-    held_out: Array,
-    scoring: str | None = None,
-) -> Explorer:
-    """Return a K slider over the results of `run_splits` for K = 1, 2, 3 and so on."""
+def table_explorer(result: Result, scoring: str | None = None) -> Explorer:
+    """Return a K slider over the result for K = 1, 2, 3 and so on."""
+    data, errors, held_out, target = result.data, result.errors, result.held_out, result.data.target
     regression = data.task == "regression"
     error, measure = ("mse", "MSE") if regression else ("error", "error rate")
     name, measure = ("score", scoring) if scoring else (error, measure)

@@ -12,8 +12,8 @@ import pandas as pd
 import traitlets
 
 from ...datasets import DATASETS, load_dataset
+from ..messages import OpenQuestion
 from ..reading import Source, read_table
-from ..refusals import OpenQuestion
 
 
 class _UploadForColab(widgets.FileUpload):
@@ -49,14 +49,14 @@ def read_source(source: pd.DataFrame | Source, options: str) -> tuple[str, pd.Da
     elif isinstance(source, str) and source in DATASETS:
         name, table = source, load_dataset(source)
     else:
-        return str(getattr(source, "name", source)), _read(source, **_arguments(options))
+        return str(getattr(source, "name", source)), _read(source, **typed_arguments(options))
     return name, read_again(table, options) if options.strip() else table
 
 
 def read_again(table: pd.DataFrame, options: str) -> pd.DataFrame:
     """Read a DataFrame as if it were a file, so that "Read with" can mend it too."""
     words = [str(name) for name, dtype in table.dtypes.items() if dtype == "category"]
-    arguments = _arguments(options)
+    arguments = typed_arguments(options)
     typed = arguments.get("text", [])
     words += [*table.attrs.get("text", []), *([typed] if isinstance(typed, str) else typed)]
     file = io.StringIO(table.to_csv(index=False))
@@ -72,7 +72,7 @@ def _read(source: Source, **arguments: Any) -> pd.DataFrame:
         return read_table(source, **arguments)
 
 
-def _arguments(options: str) -> dict:
+def typed_arguments(options: str) -> dict:
     """Read keyword arguments for `read_table` as literal values, so that nothing typed is run."""
     try:
         call = ast.parse(f"read_table({options})", mode="eval").body

@@ -5,25 +5,22 @@ from typing import TypeVar
 
 import ipywidgets as widgets
 import pandas as pd
+from sklearn.model_selection import TimeSeriesSplit
 from traitlets import Bunch
 
 from ..._internal.arguments import as_count
 from ...datasets import DATASETS
 from ...explorers import Explorer
 from ...explorers.output import between_cells, show_widget, still_class
-from ..cautions import cautions
-from ..column_checks import IF_A_CODE, missing_codes
-from ..columns import SPARSE, TASKS, Names, infer_task, prepare, review, too_sparse
-from ..cross_validation import LARGEST_K, TRAINING_SAMPLE, run_splits, split_rows
-from ..notes import on_choice
+from ..columns import Concerns, StrayText, concern, infer_task, with_numbers
+from ..cross_validation import LARGEST_K, TRAINING_SAMPLE, validate
+from ..messages import OpenQuestion, shown
+from ..preparing import TASKS, Names, as_list, on_choice, prepare, require, target_concerns
 from ..reading import Source
-from ..refusals import OpenQuestion
-from ..text_columns import Refusal
-from ..wording import shown
 from .figure import MAX_CLASSES, table_explorer
 from .long_list import LongList
-from .messages import message_html
-from .sources import read_again, read_source, upload_button, uploaded_file
+from .messages import message_html, refusal_lines
+from .sources import read_again, read_source, typed_arguments, upload_button, uploaded_file
 
 Item = TypeVar("Item")
 MAX_K = 500  # every prediction at every K is kept, for the slider
@@ -32,6 +29,12 @@ EQUAL_ROWS = [
     ("may be copies (inferred)", None),
     ("are copies", True),
     ("are separate cases", False),
+]
+INDEPENDENT, IN_TIME = object(), object()  # no column has these names
+GROUPS = [
+    ("found by measuring", None),
+    ("rows are independent", INDEPENDENT),
+    ("rows follow in time", IN_TIME),
 ]
 REGRESSION_SCORES = ["r2", "neg_mean_absolute_error", "neg_root_mean_squared_error"]
 CLASS_SCORES = ["balanced_accuracy", "f1_macro", "roc_auc_ovr", "neg_log_loss"]
@@ -115,10 +118,12 @@ class TableForm:
             self.bundled.value = table
         if target is not None or features is not None:
             target = self.target.value if target is None else target
-            chosen = prepare(self.table, target, features, None).x.columns
+            require(self.table, "target", [target])
             self.target.value = target
             self._offer_features()
-            self.features.value = tuple(chosen)
+            if features is not None:
+                require(self.table.drop(columns=[target]), "features", chosen := as_list(features))
+                self.features.value = tuple(chosen)
             self._suggest_sizes()
         self._listen()
 
@@ -159,7 +164,7 @@ class TableForm:
         if self.target.options:  # after a refusal the menus are empty, and the older choices hold
             self._chosen = [menu.value for menu in self._menus]
             self._unselected = set(self.table).difference(self.features.value)
-            self._unselected -= {name for name, why in self.concerns.items() if why}
+            self._unselected -= {*self._doubtful, self.target.value}
         self._load()
         message = self.message.value
         for menu, value in zip(self._menus, self._chosen):
@@ -170,7 +175,7 @@ class TableForm:
 
     def _load(self) -> None:
         # Emptied first, so that a file which fails cannot leave the last table in its place.
-        self.table, self.concerns = pd.DataFrame(), dict[Hashable, str]()
+        self.table, self.concerns = pd.DataFrame(), Concerns()
         for menu in (*self._menus, self.features):
             menu.options = []
         self.button.disabled = True
@@ -178,12 +183,13 @@ class TableForm:
             return
         self._say(["Reading…"])
         self.name, self.table = read_source(self.source, self.options.value)
-        self._typed, self.concerns, _ = review(self.table)
+        self._typed, _, strays = with_numbers(self.table)
+        self.concerns = {name: concern(its, name in strays) for name, its in self._typed.items()}
         self._gaps = self._typed.isna().to_numpy()
         self._suggested = {box: box.value for box in (self.folds, self.largest_k)}
         usable = [name for name, why in self.concerns.items() if not why]
         names = [(str(name), name) for name in self.table]
-        self.groups.options = [("none", None), *names]
+        self.groups.options = [*GROUPS, *names]
         self.groups.index = 0
         self.target.options = names
         self.target.value = "species" if self.name == "penguins" else (usable or [*self.table])[-1]
@@ -191,16 +197,14 @@ class TableForm:
         self.button.disabled = False
         size = f"{self.name}: {len(self.table):,} rows, {self.table.shape[1]:,} columns."
         doubtful = {name: why for name, why in self.concerns.items() if why}
-        read = [note for note in self.table.attrs.get("notes", []) if IF_A_CODE not in note]
-        left_out = on_choice(self._typed, doubtful, [], None)
-        self._say([size, *read, *left_out, *missing_codes(self._typed), READY])
+        self._say([size, *self.table.attrs.get("notes", []), *on_choice(doubtful, [], None), READY])
 
     def _offer_features(self) -> None:
         if self.target.value is None:
             return
         others = {name: why for name, why in self.concerns.items() if name != self.target.value}
-        usable = [name for name, why in others.items() if not why]
-        others |= dict.fromkeys(too_sparse(self._typed, usable, self.target.value), SPARSE)
+        others |= target_concerns(self._typed, self.concerns, self.target.value, None, None)
+        self._doubtful = {name for name, why in others.items() if why}
         self.features.options = [
             (f"{name} ({why})" if why else str(name), name) for name, why in others.items()
         ]
@@ -229,7 +233,7 @@ class TableForm:
         used = {self.target.value, self.groups.value, *self.features.value}
         complete = ~self._gaps[:, [name in used for name in self.table]].any(axis=1)
         units = rows = int(complete.sum())
-        if self.groups.value is not None:
+        if self.groups.value in self.concerns:
             units = self._typed[self.groups.value][complete].nunique()
         sizes = {
             self.folds: max(2, min(10, units)),
@@ -250,10 +254,13 @@ class TableForm:
     def _cross_validate(self) -> Explorer:
         target, groups, scoring = self.target.value, self.groups.value, self.score.value
         features = [name for name in self.features.value if name != groups]
-        copies = self.copies.value
+        column = groups if groups in self.concerns else None
+        # Any codes were blanked in reading. An empty list says that there are none.
+        codes = [] if typed_arguments(self.options.value).get("missing") == [] else None
+        task, copies = self.task.value, self.copies.value
         try:
-            data = prepare(self.table, target, features, self.task.value, groups, copies=copies)
-        except Refusal:
+            data = prepare(self.table, target, features, task, column, copies, codes)
+        except StrayText:
             read_again(self.table, self.options.value)  # which refuses with lines for "Read with"
             raise
         if data.task == "classification" and len(set(data.y)) > MAX_CLASSES:
@@ -262,21 +269,22 @@ class TableForm:
                 f"{MAX_CLASSES}. Choose regression or another target, or use lu.cross_validate."
             )
         largest = as_count(self.largest_k.value, "Largest K", 1, MAX_K)
-        if data.copies and largest == self._suggested[self.largest_k]:  # a copy is no new row
-            largest = max(1, min(largest, len(set(data.originals)) // 2))
-        ks = range(1, largest + 1)
-        notes = [f"{self.name}: {data.notes[0]}", *data.notes[1:]]
-        self._say(notes)
-        splits = split_rows(data, self.folds.value, seed=0)
-        errors, held_out = run_splits(
-            data, splits, None, ks, scoring=scoring, progress=self._progress
-        )
-        notes += cautions(data, splits, errors, held_out, scoring, in_form=True)
+        ks: range | None = range(1, largest + 1)
+        if largest == self._suggested[self.largest_k]:  # so it may give way to copies and groups
+            ks, largest = None, max(1, min(largest, len(set(data.originals)) // 2))
+        self._say(["Working…"])
+        folds = TimeSeriesSplit(self.folds.value) if groups is IN_TIME else self.folds.value
+        options: dict = {"scoring": scoring, "progress": self._progress, "largest_k": largest}
+        result = validate(data, None, ks, folds, groups is None, **options)
+        errors, notes = result.errors, result.report("as asked" if task else "inferred")
+        notes.append(f"The table: {self.name}.")
         if errors.within_one_se.iloc[-1]:
-            notes.append(f"K = {ks[-1]} is within one standard error of the best. Raise Largest K.")
-        if max(len(train) for train, _ in splits) > TRAINING_SAMPLE:
+            notes.append(
+                f"K = {len(errors)} is within one standard error of the best. Raise Largest K."
+            )
+        if max(len(train) for train, _ in result.splits) > TRAINING_SAMPLE:
             notes.append(f"Training error is measured on {TRAINING_SAMPLE:,} rows in each fold.")
-        explorer = table_explorer(data, target, errors, held_out, scoring)
+        explorer = table_explorer(result, scoring)
         self._say(notes)
         if self.explorer is not None:
             self.explorer.close()  # an open one keeps its predictions in memory
@@ -293,9 +301,7 @@ class TableForm:
         try:
             return action()
         except OpenQuestion as question:
-            offers = [f"{condition}: {line}" for condition, line in question.offers()]
-            how = 'Put what follows a colon in the "Read with" box, and press Enter.'
-            self._say([question.problem, *([how, *offers] if offers else [])], role="alert")
+            self._say(refusal_lines(question, about_file=bool(question.call)), role="alert")
         except Exception as error:
             # ipywidgets would send this to a log that students never open.
             self._say([str(error) if isinstance(error, ValueError) else repr(error)], role="alert")

@@ -1,0 +1,107 @@
+"""What a reader has to know about the splits and the result."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from .._internal.arguments import Array
+from .dates import out_of_order
+from .folds import Folds, Split, follows_time
+from .messages import Arguments, Code, Finding, OpenQuestion, named, shown
+from .preparing import Prepared
+from .related_rows import Relation
+from .scores import Scoring
+
+ONE_SIDED = {"precision", "recall", "f1", "jaccard", "average_precision"}
+
+
+def on_relation(
+    relation: Relation, data: Prepared, shuffled: pd.DataFrame, errors: pd.DataFrame
+) -> Finding:
+    """Say how related rows were held out, with the best error of both kinds of fold."""
+    name, words = ("test_mse", "MSE") if data.task == "regression" else ("test_error", "error")
+    honest, leaky = (_rounded(its[name].min(), data.task) for its in (errors, shuffled))
+    remedy = f"each of the {data.count_groups():,} groups is held out whole"
+    if relation.reach:
+        remedy = "later dates are held out, and predicted from earlier ones"
+    return Finding(
+        f"Rows with {relation.what} are related, so {remedy}. The best {words} is then {honest}. "
+        f"Shuffled rows would report {leaky}. If the rows are independent,",
+        "pass groups=False.",
+        'choose "rows are independent" under Groups.',
+    )
+
+
+def _rounded(error: float, task: str) -> str:
+    if task == "classification":
+        return f"{error:.3f}"
+    return f"{error:,.0f}" if error >= 100 else f"{error:.3g}"
+
+
+def open_question(relation: Relation) -> OpenQuestion:
+    """Give the arguments for each reading of a relation that measuring cannot settle."""
+    problem = f"Rows with {relation.what} are alike, so the error depends on what you will predict."
+    ways: dict[str, Arguments] = {
+        "If it names a subject, and new ones will come": {"groups": relation.name},
+        "If it is a real category or quantity": {"groups": False},
+    }
+    if relation.reach:
+        problem += " (TimeSeriesSplit is in sklearn.model_selection.)"
+        ways = {
+            "If the rows follow each other in time": {"folds": Code("TimeSeriesSplit(5)")},
+            "If their order means nothing": {"groups": False},
+        }
+    return OpenQuestion(problem, ways)
+
+
+def on_own_splits(
+    data: Prepared, splits: list[Split], folds: Folds, relation: Relation | None
+) -> Iterator[str]:
+    """The user's own splits stand, so these only say what such splits measure."""
+    forward = all(train.max() < test.min() for train, test in splits)
+    if follows_time(folds) and out_of_order(data.dates):
+        undated = len(data.y) - len(next(iter(data.dates.values()))[0])
+        rest = f", leaving out {undated:,} with no date" if undated else ""
+        unsorted = f"The rows are not sorted by the dates in {named(data.dates)}"
+        yield Finding(f"{unsorted}, so TimeSeriesSplit took them in order of date{rest}.")
+    elif forward and out_of_order(data.dates):
+        yield Finding(f"Your splits follow the rows, and not the dates in {named(data.dates)}.")
+    elif relation and relation.sure and not (forward or follows_time(folds)):
+        train, test = splits[0]
+        if relation.reach or np.isin(relation.keys[test], relation.keys[train]).any():
+            yield Finding(
+                f"Your splits put rows with {relation.what} on both sides, and those are related. "
+                "For the error on unrelated rows, give folds as a number."
+            )
+
+
+def on_result(
+    data: Prepared,
+    splits: list[Split],
+    errors: pd.DataFrame,
+    held_out: Array,
+    scoring: Scoring | None,
+) -> Iterator[str]:
+    if len(splits) == 1:
+        yield "One split gives no standard error."
+    elif errors.attrs.get("pooled"):
+        yield "Some folds are too small to score alone, so the held-out predictions are pooled."
+    if data.task == "regression":
+        return
+    classes = np.unique(data.y).tolist()
+    if scoring in ONE_SIDED:  # scikit-learn takes 1 as positive. Failing that, we take the last
+        yield f"For {scoring}, the positive class is {shown(1 if 1 in classes else classes[-1])}."
+    if absent := set(classes) - set(data.y[np.hstack([test for _, test in splits])]):
+        yield f"No held-out row has the class {named(sorted(absent))}, so it is untested."
+    if unseen := {label for a, b in splits for label in set(data.y[b]) - set(data.y[a])}:
+        yield f"A fold has no training row of the class {named(sorted(unseen))}."
+    # The best level may be best by a hair, so look at those that do as well.
+    best = errors.test_error.argmin() if scoring is None else errors.test_score.argmax()
+    for level in [best, *np.flatnonzero(errors.within_one_se)]:
+        if (held_out[level] == held_out[level, 0]).all():
+            how = "the best" if level == best else "about as good as the best"
+            note = f"Level {shown(errors.index[level])} is {how}, yet only ever predicts "
+            advice = " The score 'balanced_accuracy' gives every class an equal say."
+            yield f"{note}{shown(held_out[level, 0])}.{advice * (scoring in (None, 'accuracy'))}"
+            return

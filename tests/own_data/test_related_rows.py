@@ -1,0 +1,108 @@
+"""Related rows are held out together, and independent ones are left alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from sklearn import datasets
+from sklearn.model_selection import KFold, TimeSeriesSplit
+
+import lecture_utils as lu
+from benchmarks.related_tables import INDEPENDENT
+from lecture_utils.datasets import DATASETS
+from lecture_utils.own_data.preparing import prepare
+from lecture_utils.own_data.related_rows import find_relation
+
+from .test_columns import first_advice
+
+WHO, DAYS = np.arange(150) // 5, pd.date_range("2024-01-20", periods=200)
+
+
+@pytest.fixture
+def visits():
+    """Thirty subjects whose outcomes have nothing to do with their measurements."""
+    rng = np.random.default_rng(0)
+    usual = rng.normal(size=(30, 5))[WHO] + rng.normal(0, 0.05, (150, 5))
+    return pd.DataFrame(usual, columns=[*"abcdy"])
+
+
+@pytest.fixture
+def walks():
+    steps = np.random.default_rng(0).normal(size=(200, 4))
+    return pd.DataFrame(steps.cumsum(axis=0), columns=[*"abcy"])
+
+
+def errors(table, **options):
+    return lu.cross_validate(table, "y", levels=[1, 5], **options)
+
+
+@pytest.mark.parametrize(
+    "tag",
+    [
+        100 + WHO * 7 % 30,
+        [f"m{who}" for who in WHO],
+        [f"S{who:02}_trial{row % 5}" for row, who in enumerate(WHO)],
+        [f"take{row % 5}P{who}.wav" for row, who in enumerate(WHO)],
+        DAYS[WHO].strftime("%d/%m/%Y"),
+        DAYS[WHO] + pd.to_timedelta(np.arange(150) % 5, "h"),
+    ],
+    ids=["number", "word", "start of a name", "inside a name", "date", "time of day"],
+)
+def test_subjects_are_held_out_whole_and_both_errors_come_first(visits, tag, capsys):
+    found = errors(visits.assign(tag=tag))
+    first = capsys.readouterr().out.splitlines()[0]
+    assert_frame_equal(found, errors(visits.assign(tag=WHO), groups="tag"))
+    shuffled = errors(visits.assign(tag=tag), groups=False).test_mse.min()
+    assert shuffled < found.test_mse.min() / 10
+    assert f"then {found.test_mse.min():.3g}. Shuffled rows would report {shuffled:.3g}" in first
+
+
+def test_subjects_in_the_index_count_too(visits):
+    found = errors(visits.set_axis([f"m{who}" for who in WHO]))
+    assert_frame_equal(found, errors(visits.assign(tag=WHO), groups="tag"))
+
+
+def test_a_subject_or_a_category_is_refused_with_a_line_for_each(visits):
+    table = visits[:50].assign(site=[f"k{who}" for who in WHO[:50]])
+    with pytest.raises(ValueError, match="groups='site'.*real category.*groups=False") as refusal:
+        errors(table)
+    assert_frame_equal(first_advice(refusal, table), errors(table, groups="site"))
+
+
+def test_later_dates_are_held_out_in_any_order_of_rows(walks, capsys):
+    table = walks.assign(day=DAYS.strftime("%d/%m/%Y")).sample(frac=1, random_state=0)
+    found = errors(table)
+    assert "later dates are held out" in capsys.readouterr().out.splitlines()[0]
+    assert_frame_equal(found, errors(walks, folds=TimeSeriesSplit(5, test_size=20)))
+
+
+@pytest.mark.parametrize("counter", [False, True])
+def test_an_order_with_no_dates_is_refused_with_a_line_for_each(walks, counter):
+    table = walks[["y"]].assign(day=range(200)) if counter else walks
+    with pytest.raises(ValueError, match="in time.*groups=False") as refusal:
+        errors(table)
+    assert_frame_equal(first_advice(refusal, table), errors(table, folds=TimeSeriesSplit(5)))
+
+
+def test_the_users_own_splitter_stands(visits, capsys):
+    folds = KFold(5, shuffle=True, random_state=0)
+    own = errors(visits.assign(id=WHO), folds=folds)
+    assert "on both sides" in capsys.readouterr().out
+    assert_frame_equal(own, errors(visits, folds=folds, groups=False))
+
+
+@pytest.mark.parametrize("family", INDEPENDENT)
+def test_independent_rows_are_left_alone(family):
+    for seed in range(4):
+        table, _ = INDEPENDENT[family](np.random.default_rng(seed))
+        assert find_relation(prepare(table, "y", None, None)) is None
+
+
+@pytest.mark.parametrize("name", [*DATASETS, "iris", "wine"])
+def test_the_usual_tables_need_no_argument(name):
+    ours = name in DATASETS
+    table = (
+        lu.load_dataset(name) if ours else getattr(datasets, f"load_{name}")(as_frame=True).frame
+    )
+    for target in [*table.columns[:7], table.columns[-1]]:
+        assert find_relation(prepare(table, target, None, None)) is None, target
