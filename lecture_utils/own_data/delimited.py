@@ -18,7 +18,9 @@ SPACES = " "  # as a separator: any run of spaces and tabs
 
 def find_separator(source: str) -> str:
     """Return the separator of the first lines. A single column has none, and any will do."""
-    head = re.sub(" +", " ", "".join(islice(io.StringIO(source[:200_000], newline=None), 100)))
+    lines = (s.rstrip("\n")[:1000] + "\n" for s in islice(io.StringIO(source, newline=None), 50))
+    # CleverCSV knows only single marks, so close up the lines that are aligned with spaces.
+    head = "".join(" ".join(s.split()) + "\n" if re.search(r"\S  +\S", s) else s for s in lines)
     dialect = clevercsv.Detector().detect(head, delimiters=[",", ";", "\t", "|", SPACES])
     return (dialect and dialect.delimiter) or ","
 

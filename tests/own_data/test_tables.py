@@ -126,7 +126,7 @@ def test_an_open_question_names_the_argument_that_settles_it(content, message, o
         ("a,b\nx,$1\ny,€2\n", "Line 3 has '€2'"),
         ("a,b\nx,10%\ny,20\n", "Line 3 has '20'"),
         ("a,b\n" + "x,15 mm\n" * 9 + "y,2 cm\n", "Line 11 has '2 cm'"),
-        ("a,b\nmm,g\n1,2\n3,4\n", "Line 2 has 'mm'"),
+        ("a,b\nmm,g\n1,2\n3,4\n", "Line 2 .'mm', 'g'. is unlike"),
     ],
 )
 def test_a_damaged_table_is_refused_with_the_cause(content, message):
