@@ -141,7 +141,7 @@ def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task:
         values, y = column.to_numpy(float), table[target].iloc[column.argsort(kind="stable")]
         from_one = values.min() in (0, 1)
         is_year = task == "regression" and values.min() >= 1500 and values.max() <= 2100
-        if is_sorted(y.to_numpy(), task) and not is_year:
+        if is_sorted(y.to_numpy(), task) and not (is_year or _is_trend(y, task)):
             found[name] = LEAKS
         elif from_one and column.is_unique:
             z, place = outcome_columns(y, task), np.linspace(-(3**0.5), 3**0.5, len(y))
@@ -151,14 +151,25 @@ def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task:
     return found
 
 
+def _is_trend(y: pd.Series, task: str) -> bool:
+    """A trend rises in similar steps. Of two steps of sorted values, either may be any share."""
+    if task != "regression" or not holds_numbers(y):
+        return False
+    steps = np.abs(np.diff(y.to_numpy(float)))
+    smaller, both = np.minimum(steps[1:], steps[:-1]), steps[1:] + steps[:-1]
+    return bool(np.mean(smaller / np.maximum(both, 1e-300)) > 1 / 3)  # for sorted values, 1 / 4
+
+
 def counts(column: pd.Series) -> bool:
-    """Say whether whole numbers go up in even steps, or with few gaps, and never start again."""
+    """Say whether whole numbers go up down the table, or number its rows in some other order."""
     values = column.to_numpy(float, na_value=np.nan) if holds_numbers(column) else np.empty(0)
     if not np.array_equal(values, values.round()):
         return False
     steps = np.diff(np.unique(values))
-    even = len(steps) >= FEW - 1 and (steps.mean() < 1.5 or np.ptp(steps) == 0)
-    return bool(even and (len(steps) == len(values) - 1 or column.is_monotonic_increasing))
+    if len(steps) < FEW - 1:
+        return False
+    signs = [steps.mean() < 1.5, len(steps) == len(values) - 1, (np.diff(values) >= 0).all()]
+    return sum(map(bool, signs)) >= 2  # few gaps, no repeats, in order
 
 
 def is_sorted(y: Array, task: str) -> bool:

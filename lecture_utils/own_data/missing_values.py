@@ -1,6 +1,5 @@
 """Missing values that would change the result: codes such as -999, and gaps that are not random."""
 
-import re
 from collections.abc import Hashable
 
 import numpy as np
@@ -11,27 +10,25 @@ from .columns import FEW, outcome_columns, pick
 from .messages import OpenQuestion, named
 
 SPARSE, SKEWS = "is missing in too many rows", "is missing more often for some values of the target"
+NINES = [10**digits - less for digits in range(2, 10) for less in (1, 2, 3)] + [99.9, 999.9, 9999.9]
+USUAL_CODES = np.array([*NINES, *(-code for code in NINES), -7, -8, -9])
 
 
 def refuse_codes(table: pd.DataFrame) -> None:
     """Refuse a number such as -200 or 999 that lies far from all the others in its column."""
-    found: dict[Hashable, list[int]] = {}
+    found: dict[Hashable, list[float]] = {}
     numbers = table.iloc[:, [dtype.kind in "iuf" for dtype in table.dtypes]]
-    for name, values in zip(numbers.columns, numbers.to_numpy(float, na_value=np.nan).T):
-        values = values[np.isfinite(values)]
-        for code in (values.min(), values.max()) if len(values) >= 10 else ():
-            nines = code % 1 == 0 and re.fullmatch(r"9+[7-9]|-9+", str(int(code)))
-            if code % 1 or not (nines or code < 0):
-                continue
-            alike = np.isin(
-                values, code + np.array([-2, -1, 0, 1, 2] if nines else 0)
-            )  # 997, 998 and 999
-            rest = np.unique(values[~alike])
-            if len(rest) < 2 or not (np.sum(values == code) > 1 or nines and abs(code) >= 99):
-                continue
-            far = np.abs(rest - code).min() > rest[-1] - rest[0]
-            if far or (code <= -9 and rest[0] >= 0 and len(rest) > FEW):
-                found.setdefault(name, []).extend(map(int, np.unique(values[alike])))
+    for name, column in zip(numbers.columns, numbers.to_numpy(float, na_value=np.nan).T):
+        values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
+        suspect = np.isin(values, USUAL_CODES)
+        suspect[:1] |= (values[:1] < 0) & (values[:1] % 1 == 0) & (counts[:1] > 1)
+        if counts.sum() < 10 or len(rest := values[~suspect]) < 2:
+            continue
+        for code, count in zip(values[suspect], counts[suspect]):
+            far = max(rest[0] - code, code - rest[-1]) > rest[-1] - rest[0]
+            odd_sign = code <= -9 and count > 1 and rest[0] >= 0 and len(rest) > FEW
+            if odd_sign or far and (count > 1 or abs(code) >= 99):
+                found.setdefault(name, []).append(float(code) if code % 1 else int(code))
     if codes := sorted({code for its in found.values() for code in its}):
         raise OpenQuestion(
             f"The column {named(found)} has {named(codes)}, far from the other values.",

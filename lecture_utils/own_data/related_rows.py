@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .._internal.arguments import Array
-from .columns import A_DATE, A_LABEL, LEAKS, TOO_MANY, counts, holds_numbers, is_sorted
+from .columns import A_DATE, A_LABEL, LEAKS, SUBJECT, TOO_MANY, counts, holds_numbers, is_sorted
 from .feature_matrix import FeatureEncoder
 from .messages import shown
 from .preparing import Prepared
@@ -166,6 +166,7 @@ def _relations(data: Prepared) -> Iterator[Relation]:
     for name, column in data.columns.items():
         why = data.concerns[name]
         is_label = why in (A_LABEL, A_DATE, LEAKS, TOO_MANY)
+        hinted = re.fullmatch(SUBJECT, str(name).lower())
         if not why and holds_numbers(column):  # through NumPy, for tables of thousands of columns
             numbers = column.to_numpy(float, na_value=np.nan)
             steps, distinct = np.diff(numbers), len(pd.unique(numbers))
@@ -179,7 +180,7 @@ def _relations(data: Prepared) -> Iterator[Relation]:
         for values, what, whole in _groupings(name, column, data):
             keys = _keys(values, n)
             sizes = np.bincount(keys[keys >= 0], minlength=1)
-            least = max(fewest, FEW_LABELS if is_label and whole else FEW_VALUES)
+            least = max(fewest, FEW_LABELS if whole and (is_label or hinted) else FEW_VALUES)
             fits = len(sizes) >= least and sizes[sizes > 1].sum() >= n / 5 and sizes.max() <= n / 2
             if fits and (mark := (is_label, hash(pd.factorize(keys)[0].tobytes()))) not in seen:
                 seen.add(mark)

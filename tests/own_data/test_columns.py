@@ -79,8 +79,13 @@ def test_a_column_that_counts_upwards_is_a_feature(table, step, capsys):
     assert capsys.readouterr().out.splitlines()[1:] == ["Numbers: 'step'."]
 
 
+def test_a_count_is_a_feature_of_a_target_that_rises_with_every_step(table, capsys):
+    errors(table.assign(age=range(60), y=50 + 2 * np.arange(60) + table.b / 5))
+    assert "Numbers: 'age', 'b'." in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("classes", [False, True])
-@pytest.mark.parametrize("numbers", [range(1, 61), range(5000, 5420, 7), np.arange(60) // 3])
+@pytest.mark.parametrize("numbers", [range(1, 61), np.arange(60) ** 2 + 5000, np.arange(60) // 3])
 def test_a_row_number_in_a_table_sorted_by_its_target_stays_out(table, numbers, classes, capsys):
     table = table.assign(y=table.y > 45 if classes else table.y).sort_values("y")
     pd.testing.assert_frame_equal(errors(table.assign(k=numbers)), errors(table))
@@ -129,9 +134,10 @@ def test_sparse_columns_that_leave_no_complete_row_are_left_out_or_blamed(table,
 
 
 @pytest.mark.parametrize("name", ["age", "y"])
-@pytest.mark.parametrize("codes", [[-200, -200], [-9, -9], [998, 999], [-99999]])
+@pytest.mark.parametrize("codes", [[-200, -200], [-9, -9], [-999, 999], [-99999], [999.9]])
 def test_a_code_for_missing_is_refused_with_the_line_that_mends_it(table, name, codes):
     rows = [4, 40][: len(codes)]
+    table = table.astype(float)
     table.loc[rows, name] = codes
     with pytest.raises(ValueError, match=f"{name!r} has {codes[0]}") as refusal:
         errors(table)
