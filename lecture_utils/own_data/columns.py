@@ -116,10 +116,15 @@ def concern(column: pd.Series, has_stray: bool = False) -> str:
         return "is constant" if distinct else "is empty"
     if holds_dates(column, values):
         return A_DATE
-    if IDENTIFIER.search(str(column.name)):
+    numbered = distinct > 3 and (has_stray or holds_numbers(column))
+    if (
+        IDENTIFIER.search(name := str(column.name))
+        or numbered
+        and re.fullmatch(SUBJECT, name.lower())
+    ):
         return A_LABEL
     if holds_numbers(column):
-        return A_LABEL if distinct > 3 and re.fullmatch(SUBJECT, str(column.name).lower()) else ""
+        return ""
     words = [] if distinct <= FEW or column.dtype == "category" else list(map(str, values[:1000]))
     if has_stray or (mostly_numbers(words) and not all(map(is_number, words))):
         return MIXED

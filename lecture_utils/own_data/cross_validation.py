@@ -109,10 +109,8 @@ def cross_validate(
         raise question.in_call(f"lu.cross_validate(table, {target!r}", written) from None
     print(*result.report("as asked" if task else "inferred"), sep="\n")
     if return_predictions:
-        rows = np.sort(np.hstack([test for _, test in result.splits]))
-        return result.errors, pd.DataFrame(
-            result.held_out.T, data.x.index[rows], result.errors.index
-        )
+        index = data.x.index[result.rows]
+        return result.errors, pd.DataFrame(result.held_out.T, index, result.errors.index)
     return result.errors
 
 
@@ -129,8 +127,13 @@ class Result:
     data: Prepared
     splits: list[Split]
     errors: pd.DataFrame  # by level
-    held_out: Array  # the predictions: (levels, rows in table order)
+    held_out: Array  # the predictions: (levels, `rows`)
     notes: list[str]
+
+    @property
+    def rows(self) -> Array:
+        """The held-out rows in table order, each as often as it was held out."""
+        return np.sort(np.hstack([test for _, test in self.splits]))
 
     def report(self, how: str) -> list[str]:
         """Return all that is to be said, the findings first. `how` says who chose the task."""

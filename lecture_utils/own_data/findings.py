@@ -47,12 +47,14 @@ def open_question(relation: Relation) -> OpenQuestion:
         "If it is a real category or quantity": {"groups": False},
     }
     if relation.reach:
-        problem += " (TimeSeriesSplit is in sklearn.model_selection.)"
         ways = {
             "If the rows follow each other in time": {"folds": Code("TimeSeriesSplit(5)")},
             "If their order means nothing": {"groups": False},
         }
-    return OpenQuestion(problem, ways)
+    question = OpenQuestion(problem, ways)
+    if relation.reach:
+        question.code_notes.append("Import TimeSeriesSplit from sklearn.model_selection.")
+    return question
 
 
 def on_own_splits(

@@ -83,7 +83,11 @@ class _Probe:
         share = np.mean(np.abs(keys - relation.keys[nearest]) <= relation.reach)
         relatives = np.searchsorted(ordered, keys + relation.reach, "right") - 1
         chance = np.mean(relatives - np.searchsorted(ordered, keys - relation.reach)) / len(ordered)
-        return float(share) if share >= max(0.15, min(3 * chance, 0.5 + chance)) else 0.0
+        return (
+            float(share)
+            if share >= max(0.05 if relation.sure else 0.15, min(3 * chance, 0.5 + chance))
+            else 0.0
+        )
 
     def rises(self, before: Array, after: Array, by: tuple[float, float]) -> bool:
         rise = after - before
@@ -149,17 +153,17 @@ def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
     relation.sure = False
     if place < 0 or not many:
         return False
-    means = pd.Series(probe.y).groupby(keys).mean()
-    if numeric and (means.std() == 0 or means.diff().var() < means.var()):
+    with_it = probe.run(relation)[1]
+    if numeric and with_it.mean() < 0.7 * after.mean():  # close values help, so it is a quantity
         return False
-    return probe.rises(probe.losses, min(after, probe.run(relation)[1], key=np.mean), by)
+    return probe.rises(probe.losses, min(after, with_it, key=np.mean), by)
 
 
 def _relations(data: Prepared) -> Iterator[Relation]:
     """Yield every way in which rows might be related."""
     # Holding out a key that is nearly the class itself would raise any error.
     fewest = 0 if data.task == "regression" else 2 * len(set(data.y))
-    n, seen, counter = len(data.y), set(), None
+    n, seen, counter, by_size = len(data.y), set(), None, False
     # So would a stretch of a table that is sorted by its target. Two classes may take turns.
     turns = data.task != "regression" and fewest == 4 and np.sum(data.y[1:] != data.y[:-1]) > 1
     may_be_time = turns or not is_sorted(data.y, data.task)
@@ -174,7 +178,7 @@ def _relations(data: Prepared) -> Iterator[Relation]:
                 if name in data.x and counts(column):
                     counter = name
                 else:
-                    may_be_time = False  # the table is sorted by a measurement
+                    by_size = True  # sorted by a measurement, or else one that grows with time
             if (numbers % 1 > 0).any() or not FEW_VALUES <= distinct <= 0.9 * n:
                 continue
         for values, what, whole in _groupings(name, column, data):
@@ -190,7 +194,7 @@ def _relations(data: Prepared) -> Iterator[Relation]:
             if keys.max() >= 2 * FEW_VALUES and np.mean(keys >= 0) > 0.9:
                 what = f"nearby dates in {shown(name)}"
                 yield Relation(name, keys, what, sure=True, reach=max(1, keys.max() // 20))
-    if may_be_time:
+    if may_be_time and (counter is not None or not by_size):
         yield Relation(counter, np.arange(n), "nearby places in the table", False, n // 20)
 
 

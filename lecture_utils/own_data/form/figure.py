@@ -49,7 +49,9 @@ def table_explorer(result: Result, scoring: str | None = None) -> Explorer:
     if not scoring:
         left.set_ylim(bottom=-0.02 * left.get_ylim()[1])
     left.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    draw_predictions = (_scatter if regression else _confusion)(right, data.y, held_out)
+    draw_predictions = (_scatter if regression else _confusion)(
+        right, data.y[result.rows], held_out
+    )
 
     def draw(k: int) -> str:
         left.axvline(k, **STYLE["cursor"])
@@ -82,7 +84,7 @@ def _scatter(ax: Axes, y: Array, held_out: Array) -> Callable[[int], None]:
 
 
 def _confusion(ax: Axes, y: Array, held_out: Array) -> Callable[[int], None]:
-    classes = pd.Index(np.unique(y))
+    classes = pd.Index(np.union1d(y, pd.unique(held_out.ravel())))
     n, actual = len(classes), classes.get_indexer(y)
     pairs = (n * actual + classes.get_indexer(predicted) for predicted in held_out)
     counts = np.array([np.bincount(pair, minlength=n * n).reshape(n, n) for pair in pairs])

@@ -277,7 +277,7 @@ class TableForm:
         options: dict = {"scoring": scoring, "progress": self._progress, "largest_k": largest}
         result = validate(data, None, ks, folds, groups is None, **options)
         errors, notes = result.errors, result.report("as asked" if task else "inferred")
-        notes.append(f"The table: {self.name}.")
+        notes.append(f"Read from: {self.name}.")
         if errors.within_one_se.iloc[-1]:
             notes.append(
                 f"K = {len(errors)} is within one standard error of the best. Raise Largest K."
