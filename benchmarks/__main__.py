@@ -10,6 +10,7 @@ NAMES = [
     "splines",
     "sliders",
     "own_data",
+    "related_rows",
     "grading",
     "site",
     "challenge",
