@@ -98,7 +98,10 @@ def _slide(name: str, section: str, cells: list[NotebookNode], figures: Figures)
         if cell.cell_type == "code":
             slide.steps[-1] += markup.code_cell(cell, name, figures)
         elif cell.cell_type == "markdown":
-            slide.steps[-1] += markup.markdown(_slide_text(cell.source, kind in STARTS))
+            text = _slide_text(cell.source, kind in STARTS)
+            if section == "Summary":  # or only the footer would say so
+                text = re.sub(r"\A### (?!Summary)", "### Summary: ", text)
+            slide.steps[-1] += markup.markdown(text)
     return slide
 
 

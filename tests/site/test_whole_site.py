@@ -51,7 +51,7 @@ def test_a_deck_opens_on_a_recap_and_ends_on_a_summary(name, whole_site):
     page = BeautifulSoup((whole_site / f"slides/{name}.html").read_bytes(), "html.parser")
     _, first, *_, last = page.select(".slides > section")
     assert first.h3.text.startswith("Recap")
-    assert "Summary" in last.h3.text + last.footer.text
+    assert last.h3.text.startswith("Summary")
 
 
 def test_the_lecture_takes_75_minutes(whole_site):

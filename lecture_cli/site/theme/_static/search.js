@@ -34,7 +34,7 @@ const OTHER_NAMES = [
   ["R²", "R squared"],
 ];
 const stemmer = new (Reflect.get(window, "Stemmer"))(); // Sphinx's own
-const SECTIONS = /** @type {Section[]} */ (Reflect.get(window, "SECTIONS"));
+const allSections = /** @type {Section[]} */ (Reflect.get(window, "SECTIONS"));
 
 /**
  * @template T
@@ -95,7 +95,7 @@ function namesOf(term) {
  * @param {string[]} query
  */
 function wordings(query) {
-  const glossary = SECTIONS.flatMap(({ terms }) => terms.map(namesOf));
+  const glossary = allSections.flatMap(({ terms }) => terms.map(namesOf));
   const groups = [...OTHER_NAMES.map((names) => names.map(words)), ...glossary];
   const all = [query];
   for (let start = 0; start < query.length; start++) {
@@ -131,7 +131,7 @@ function match({ title, sentences, terms, link }, query) {
 /** @param {string[]} query */
 function search(query) {
   const queries = wordings(query);
-  const matches = SECTIONS.map((section) => {
+  const matches = allSections.map((section) => {
     const each = queries.map((wording) => match(section, wording));
     each[0].score *= 1.25; // the reader's own words count for more
     return { ...section, ...each.sort((a, b) => b.score - a.score)[0] };
