@@ -58,7 +58,7 @@ class Outcome:
     timed_out: bool = False
     passed_over: list[str] = field(default_factory=list)  # commands such as `%pip install`
     review_reason: str = ""  # why its 0 needs review
-    remark: str = ""  # this and the next two are described at `gradebook.Result`
+    remark: str = ""  # this and the next two are described at `records.Result`
     picture: str = ""
     unique: str = ""
 
@@ -102,10 +102,9 @@ def run(work: Work, master: Master, limits: Limits, stop: threading.Event) -> di
         elif is_attempted and (fault := _faults_of(master, limits, stop).get(label)):
             why = f"cannot be marked, as the master's own answer fails ({fault}). {FOR_THE_AUTHOR}"
         elif label in work.ticks:
-            fails = "the hidden tests" if outcome.verdict.startswith(RIGHT) else "its check here"
-            why = "showed a tick, but " + (
-                "runs out of time" if outcome.timed_out else f"fails {fails}"
-            )
+            failed = "the hidden tests" if outcome.verdict.startswith(RIGHT) else "its check here"
+            what = "runs out of time" if outcome.timed_out else f"fails {failed}"
+            why = f"showed a tick, but {what}"
         else:
             continue
         outcome.review_reason = f"question {label} {why}"
@@ -126,14 +125,17 @@ def read_values(
     """
     steps = plan_steps(work, master, read=names)
     results = _Runner(steps, work.files, limits, stop, files).results()
-    values, errors = {}, []
+    values = {}
+    errors: list[str] = []
     for step, result in zip(steps, results):
         if step.action == "read":
             if result.error or result.cannot_cross:
                 raise NeedsReview(f"{result.cannot_cross or 'Python hung'}, {step.place}")
             values[step.label] = result.values
-        errors += [result.error] * (step.action == "cell" and bool(result.error))
-        errors = [] if step.action == "check" else errors
+        elif step.action == "check":
+            errors = []
+        elif step.action == "cell" and result.error:
+            errors.append(result.error)
     at_end = values.pop("")
     return Reading(_outcomes(steps, results, master)[0], values, at_end, errors)
 
@@ -233,7 +235,7 @@ class _Runner:
             self.stuck |= {len(results), len(results) + (step.action == "check")}
 
     def _try(self, job: Job, seconds: float) -> tuple[list[Result], bool, str]:
-        mechanism, breach = prove() if self.limits.sandbox else "", ""
+        mechanism = prove() if self.limits.sandbox else ""
         code = str([step.arguments for step in self.steps])
         modules = [*PRELOADED, *(module for word, module in SLOW_TO_LOAD.items() if word in code)]
         with new_folder() as ours, new_folder() as theirs:
@@ -244,6 +246,7 @@ class _Runner:
             (ours / examiner.HUNG).touch()
             trusted = Program(f"{examiner.__name__}:main", str(ours))
             confined = Program(f"{hand_in.__name__}:main", str(theirs), mechanism, self.limits.user)
+            breach = ""
             try:
                 run_pair(trusted, confined, self.limits.megabytes, seconds, self.stop, modules)
             except Breach as reason:

@@ -23,7 +23,7 @@ SYSTEM = """
 """.split()  # noqa: SIM905
 NEEDED_TO_START = "LD_LIBRARY_PATH", "SYSTEMROOT"  # by some builds of Python, and by Windows
 # The jobs already use every core.
-ONE_CORE = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"
+ONE_CORE = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 
 
 def readable() -> list[Path]:
@@ -39,6 +39,7 @@ def environment(folder: Path | None = None) -> dict[str, str]:
     """Make the environment from nothing. `folder` is the program's home, if it has one."""
     env = {name: os.environ[name] for name in NEEDED_TO_START if name in os.environ}
     env |= dict.fromkeys(ONE_CORE, "1")
+    env["JOBLIB_MULTIPROCESSING"] = "0"  # so `n_jobs` needs no shared memory, which is closed
     env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.defpath])
     env |= {"LANG": "C.UTF-8", "USER": "student", "MPLBACKEND": "agg"}
     env["NBGRADER_EXECUTION"] = "autograde"

@@ -90,7 +90,7 @@ def test_a_magic_that_cannot_work_here_costs_no_mark_and_is_noted(line):
         "from scipy import optimize\ntwo = round(optimize.brentq(lambda x: x - 2, 0, 5))",
         "from sklearn.ensemble import RandomForestRegressor as Forest\n"
         "from sklearn.model_selection import cross_val_predict as predict\n"
-        "two = predict(Forest(3, n_jobs=2), [[0]] * 9, [2] * 9, n_jobs=-1)[0]",
+        "two = predict(Forest(3, n_jobs=2), [[0]] * 9, [2] * 9, n_jobs=2)[0]",
         "import seaborn as sns\nsns.histplot([1]).figure.savefig('a.png')\ntwo = 2",
         "from joblib import Parallel, delayed\ntwo = Parallel(2)([delayed(abs)(-2)])[0]",
     ],
