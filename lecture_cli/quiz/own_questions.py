@@ -5,7 +5,14 @@ import numpy as np
 from lecture_cli.course import Course
 from lecture_cli.quiz.items import items_of
 from lecture_utils.quizzes.format import Question, Variant
-from lecture_utils.quizzes.variants import bank, draw, question_files, read_questions, substance
+from lecture_utils.quizzes.variants import (
+    BANK,
+    bank,
+    draw,
+    question_files,
+    read_questions,
+    substance,
+)
 
 TRIES = 200
 VERSIONS = 4
@@ -17,11 +24,10 @@ def all_questions(course: Course) -> list[Question]:
 
 def faults(course: Course) -> list[str]:
     """Try each of the instructor's questions, and return a sentence for each fault."""
-    try:
-        known, found = list(bank()), []
-    except ValueError as error:
-        return [str(error)]
-    for path in question_files(course.masters / "quizzes"):
+    ours = sorted(BANK.glob("ch[0-9][0-9]_*.py"))  # the test suite tries these
+    shared = [path for path in question_files(BANK) if path not in ours]
+    known, found = read_questions(ours), []
+    for path in shared + question_files(course.masters / "quizzes"):
         try:
             before, known = known, read_questions([path], known)
         except ValueError as error:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Rng = np.random.Generator
+Number = float | np.number | np.ndarray
 Item = TypeVar("Item")
 LETTERS = "abcdefgh"
 PLACES = "a whole number", "one decimal place", "two decimal places", "three decimal places"
@@ -115,11 +116,11 @@ def require(condition: object) -> None:
 
 def number(
     text: str,
-    value: float,
+    value: Number,
     explanation: str,
     *,
     places: int = 2,
-    slips: Iterable[tuple[float, str]] = (),
+    slips: Iterable[tuple[Number, str]] = (),
     figure: Sequence[Panel] = (),
     alt: str = "",
 ) -> Variant:
@@ -129,14 +130,14 @@ def number(
     """
     if places not in range(len(PLACES)):
         raise ValueError(f"places must be 0, 1, 2 or 3, not {places!r}.")
-    if not math.isfinite(value):
+    if not math.isfinite(float(value)):
         raise ValueError(f"The answer must be a finite number, not {value}.")
     unit = Decimal(10) ** -places
 
-    def rounded(x: float) -> Decimal:
+    def rounded(x: Number) -> Decimal:
         return Decimal(f"{float(x):.9f}").quantize(unit, ROUND_HALF_UP) + 0  # + 0 turns -0 into 0
 
-    exact = math.isclose(value, rounded(value), abs_tol=1e-9)
+    exact = math.isclose(float(value), rounded(value), abs_tol=1e-9)
     tolerance = Decimal(0) if exact else unit
     wrong = {rounded(slip): _tidy(why) for slip, why in slips}
     require(all(abs(slip - rounded(value)) > 2 * tolerance for slip in wrong))
@@ -186,7 +187,7 @@ def pick(rng: Rng, options: Iterable[Item]) -> Item:
     return listed[rng.integers(len(listed))]
 
 
-def table(rows: Mapping[str, Iterable[object]]) -> str:
+def table(rows: Mapping[str, Any]) -> str:
     """Return a Markdown table, with each name at the start of its row. The first is the heading."""
 
     def cell(value: Any) -> str:

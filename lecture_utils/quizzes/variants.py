@@ -27,7 +27,7 @@ def read_questions(files: Iterable[Path], known: Iterable[Question] = ()) -> lis
     found = {each.id: each for each in known}
     for path in files:
         try:
-            names = runpy.run_path(str(path), run_name=path.stem)
+            names = runpy.run_path(str(path))
         except Exception as error:
             raise ValueError(f"{path} cannot be loaded. {_fault(error, str(path))}") from error
         declared = [each for each in names.values() if isinstance(each, Question)]

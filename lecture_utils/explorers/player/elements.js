@@ -1,4 +1,4 @@
-/* exported element, button, nearest */
+/* exported element, button, nearest, keepKeys */
 
 /**
  * Make an element. Children that are strings stay text.
@@ -37,4 +37,22 @@ function nearest(numbers, target) {
     if (gap < least) [best, least] = [i, gap];
   });
   return best;
+}
+
+/**
+ * Keep plain keys from the page, which would take arrows, Enter and letters as commands.
+ * @param {HTMLElement} root
+ * @param {AbortSignal} signal Ends this.
+ */
+function keepKeys(root, signal) {
+  const plain = (/** @type {KeyboardEvent} */ { ctrlKey, metaKey, altKey, shiftKey, key }) => {
+    return !(ctrlKey || metaKey || altKey || (shiftKey && key === "Enter"));
+  };
+  root.addEventListener("keydown", (event) => plain(event) && event.stopPropagation());
+  // Notebook 7 sees a key before we do, unless this attribute tells it not to.
+  const mark = (/** @type {KeyboardEvent} */ event) => {
+    if (!(event.target instanceof Element && root.contains(event.target))) return;
+    event.target.toggleAttribute("data-lm-suppress-shortcuts", plain(event));
+  };
+  addEventListener("keydown", mark, { capture: true, signal });
 }

@@ -54,7 +54,7 @@ class Player {
     else this.root.style.maxWidth = `${spec.size[0] / spec.unit}px`;
     if (document.fullscreenEnabled && !host.fills) foot.append(this.#fullScreenButton());
     if (spec.prompt) this.#offerSketch();
-    this.#keepKeys();
+    keepKeys(this.root, this.#listeners.signal);
     parent.append(this.root);
 
     // In the next frame, as a size that changes while sizes are being reported is an error.
@@ -246,20 +246,6 @@ class Player {
     this.narrow = narrow && !fills && width < (LEGIBLE * size[0]) / unit;
     this.repaint();
     if (this.narrow !== was) this.#ask();
-  }
-
-  /** Keep plain keys from the page, which would take arrows, Enter and letters as commands. */
-  #keepKeys() {
-    const plain = (/** @type {KeyboardEvent} */ { ctrlKey, metaKey, altKey, shiftKey, key }) => {
-      return !(ctrlKey || metaKey || altKey || (shiftKey && key === "Enter"));
-    };
-    this.root.addEventListener("keydown", (event) => plain(event) && event.stopPropagation());
-    // Notebook 7 sees a key before the player does, unless this attribute tells it not to.
-    const mark = (/** @type {KeyboardEvent} */ event) => {
-      if (!(event.target instanceof Element && this.root.contains(event.target))) return;
-      event.target.toggleAttribute("data-lm-suppress-shortcuts", plain(event));
-    };
-    addEventListener("keydown", mark, { capture: true, signal: this.#listeners.signal });
   }
 
   #fullScreenButton() {

@@ -44,7 +44,7 @@ def prediction(rng: Rng) -> Variant:
 def order_of_k(rng: Rng) -> Variant:
     x = (np.arange(24) + rng.uniform(0.2, 0.8, 24)) * 5 / 24
     y = np.cos(rng.uniform(1.1, 1.6) * x + rng.uniform(0, 6.3)) + rng.normal(0, 0.35, 24)
-    ks, grid = [1, rng.integers(4, 6), rng.integers(15, 19)], np.linspace(0, 5, 400)
+    ks, grid = [1, int(rng.integers(4, 6)), int(rng.integers(15, 19))], np.linspace(0, 5, 400)
     fits = knn_regress(x, y, grid, ks)
     travel = abs(np.diff(fits)).sum(axis=1)
     require(all(travel[:-1] > 2 * travel[1:]) and np.ptp(fits[1]) > 2 * np.ptp(fits[2]))
@@ -149,7 +149,7 @@ def valleys_and_edges(rng: Rng) -> Variant:
 
 @question("1.6", "Ties and the order of the rows", minutes=2)
 def ties(rng: Rng) -> Variant:
-    query, reach = rng.integers(20, 60), rng.integers(2, 4)
+    query, reach = rng.integers(20, 60), int(rng.integers(2, 4))
     offsets = rng.permutation([pick(rng, [-1, 1]), -reach, -reach, reach, reach, reach + 2, -5])
     y = rng.choice(range(1, 30), 7, replace=False)
     sign, word = pick(rng, [(1, "highest"), (-1, "lowest")])

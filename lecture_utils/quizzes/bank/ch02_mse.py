@@ -42,7 +42,7 @@ def held_out(rng: Rng) -> Variant:
 def shape_of_test_mse(rng: Rng) -> Variant:
     ks, noise = np.array([1, 3, 5, 7, 9, 13, 17, 21, 27, 35]), rng.integers(1, 6)
     wave = np.sin(np.linspace(0, rng.uniform(6, 10), 100) + rng.uniform(0, 6.3))
-    curves = knn_curves(wave * rng.uniform(2, 4) * noise**0.5, noise, ks)
+    curves = knn_curves(wave * rng.uniform(2, 4) * noise**0.5, float(noise), ks)
     train, test = curves["training MSE"], curves["test MSE"]
     require(1.7 * noise < test[-1] < 2.8 * noise)
     inverse = pick(rng, [True, False])
@@ -117,7 +117,7 @@ def noise_floor(rng: Rng) -> Variant:
 def diagnosis(rng: Rng) -> Variant:
     ks, noise = np.arange(1, 62, 2), rng.integers(1, 6)
     wave = np.sin(np.linspace(0, rng.uniform(6, 10), 150) + rng.uniform(0, 6.3))
-    curves = knn_curves(wave * rng.uniform(1.5, 3) * noise**0.5, noise, ks)
+    curves = knn_curves(wave * rng.uniform(1.5, 3) * noise**0.5, float(noise), ks)
     test, over = curves["test MSE"], pick(rng, [True, False])
     require(1.8 * noise < test[-1] < 3 * noise)
     poor = np.flatnonzero(test > 1.4 * test.min())

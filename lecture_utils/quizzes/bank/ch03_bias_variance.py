@@ -110,7 +110,7 @@ def knn_exactly(rng: Rng) -> Variant:
 def five_curves(rng: Rng) -> Variant:
     ks, noise = np.arange(1, 42, 2), rng.integers(1, 6)
     wave = np.sin(np.linspace(0, rng.uniform(6, 10), 100) + rng.uniform(0, 6.3))
-    curves = knn_curves(wave * rng.uniform(1.5, 3) * noise**0.5, noise, ks)
+    curves = knn_curves(wave * rng.uniform(1.5, 3) * noise**0.5, float(noise), ks)
     require(1.2 * noise < curves["squared bias"][-1] < 1.9 * noise)
     inverse = pick(rng, [True, False])
     x, ticks = (1 / ks, [0.03, 0.1, 0.3, 1]) if inverse else (ks, [1, 3, 10, 30])
@@ -167,14 +167,13 @@ def what_moves(rng: Rng) -> Variant:
         ),
     }
     change = pick(rng, cases)
-    holds, reasons = zip(*cases[change])
     return which_of_two(
         f"""KNN with $K = {k}$ is fitted to {n} evenly spaced, fixed $x$'s with noisy outcomes. The
         truth is a parabola, and $x_0$ is at its lowest point. We now **{change}**, and keep all
         else the same. Which changes at $x_0$: the squared bias, or the variance?""",
         ["the squared bias", "the variance"],
-        holds,
-        reasons,
+        [changes for changes, _ in cases[change]],
+        [why for _, why in cases[change]],
     )
 
 

@@ -19,8 +19,10 @@ from lecture_utils.quizzes.patterns import in_which_order, nearest, summed
 
 def two_classes(x: np.ndarray, y: np.ndarray, size: float, prefix: str = "") -> Panel:
     panel = Panel("$x_1$", "$x_2$", aspect="equal", xticks=[], yticks=[])
-    panel.dots(*x[y == 0].T, f"{prefix}class 0", markerfacecolor="white", markersize=size)
-    panel.dots(*x[y == 1].T, f"{prefix}class 1", marker="^", markersize=size)
+    panel.dots(
+        x[y == 0, 0], x[y == 0, 1], f"{prefix}class 0", markerfacecolor="white", markersize=size
+    )
+    panel.dots(x[y == 1, 0], x[y == 1, 1], f"{prefix}class 1", marker="^", markersize=size)
     return panel
 
 
@@ -31,10 +33,10 @@ def vote(rng: Rng) -> Variant:
     query = rng.uniform(-1, 1, 2)
     x, y = query + radii[:, None] * np.c_[np.cos(angles), np.sin(angles)], rng.integers(2, size=14)
     label = rng.integers(2)
-    votes = np.sum(y[nearest(radii, k, gap=0.8)] == label)
+    votes = np.sum(y[nearest(radii, int(k), gap=0.8)] == label)
     require(0 < votes < k)
     panel = two_classes(x, y, size=6)
-    panel.dots(*query[:, None], "query point", marker="x", markersize=8, markeredgewidth=2)
+    panel.dots(query[:1], query[1:], "query point", marker="x", markersize=8, markeredgewidth=2)
     return number(
         rf"""The KNN classifier uses $K = {k}$ and Euclidean distance. Both axes have the same
         scale. What is its estimate $\hat p_{label}$ at the query point?""",
@@ -112,7 +114,7 @@ def confusion(rng: Rng) -> Variant:
 def error_of_a_rule(rng: Rng) -> Variant:
     weights = rng.permutation(pick(rng, [[0.2, 0.3, 0.5], [0.1, 0.3, 0.6], [0.1, 0.4, 0.5]]))
     p = rng.choice([0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9], 3, replace=False)
-    said = rng.permutation([0, 1, rng.integers(2)])
+    said = rng.permutation([0, 1, int(rng.integers(2))])
     wrong = np.where(said == 1, 1 - p, p)
     rows = {"$x$": [1, 2, 3], "$P(X = x)$": weights, "true $p_1(x)$": p, "predicted class": said}
     return number(

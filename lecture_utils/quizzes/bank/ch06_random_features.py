@@ -141,7 +141,7 @@ def which_design(rng: Rng) -> Variant:
 
 @question("6.5", "The shape of boundary bias", minutes=2)
 def boundary_bias(rng: Rng) -> Variant:
-    slope, start = pick(rng, [-4, -3, -2, 2, 3, 4]), rng.integers(1, 9)
+    slope, start = pick(rng, [-4, -3, -2, 2, 3, 4]), int(rng.integers(1, 9))
     n, share = pick(rng, [200, 300, 400, 500]), pick(rng, [0.3, 0.4, 0.5])
     x = np.linspace(0, 1, 101)
     bias = slope * (np.clip(x, share / 2, 1 - share / 2) - x)

@@ -123,7 +123,7 @@ def trap(rng: Rng) -> Variant:
 @question("8.4", "Compare with the baseline", minutes=2)
 def baseline(rng: Rng) -> Variant:
     total = pick(rng, [200, 400, 500])
-    shares = rng.permutation([(big := 5 * rng.integers(11, 18)), 10, 90 - big])
+    shares = rng.permutation([(big := 5 * int(rng.integers(11, 18))), 10, 90 - big])
     error = (100 - big - rng.integers(3, 12)) / 100
     base = 1 - big / 100
     return number(

@@ -38,9 +38,9 @@ def precision(rng: Rng) -> Variant:
     tenths = np.arange(11) / 10
     panel = ruled("false positive rate", "sensitivity", tenths, tenths, xlim=(0, 1), ylim=(0, 1.02))
     panel.curve(x, y, "_curve")
-    for name, *place in zip("PQR", false, found):
-        panel.dots(*np.array(place)[:, None], f"_{name}", markersize=6)
-        panel.annotate(name, place, xytext=(-9, 4), textcoords="offset points", weight="bold")
+    for name, a, b in zip("PQR", false, found):
+        panel.dots([a], [b], f"_{name}", markersize=6)
+        panel.annotate(name, (a, b), xytext=(-9, 4), textcoords="offset points", weight="bold")
     return number(
         f"""The figure shows a test's ROC curve. We use the cut marked {"PQR"[cut]} on 1,000 people,
         of whom {ill} are ill. What precision should we expect, as a number from 0 to 1?""",

@@ -115,7 +115,10 @@ def exact(rng: Rng) -> Variant:
         out act like more noise, so $r = {left_out / 10:g} + {noise} = {r:g}$.""",
         places=1,
         slips=[
-            (risk(noise), "The features that are left out act like noise too, and belong in $r$."),
+            (
+                risk(float(noise)),
+                "The features that are left out act like noise too, and belong in $r$.",
+            ),
             (risk(r - noise), "The noise itself also belongs in $r$."),
         ],
     )

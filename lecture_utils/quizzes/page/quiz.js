@@ -45,12 +45,10 @@ class Quiz {
       const number = (this.#number + 1) % count;
       this.#go(number, this.turns[number]);
     });
-    // Without the last attribute, JupyterLab takes digits, arrows and Enter for its own commands.
-    const root = { class: "lu-quiz", role: "group", "aria-label": "Quiz" };
     parent.append(
       element(
         "div",
-        { ...root, "data-lm-suppress-shortcuts": "true" },
+        { class: "lu-quiz", role: "group", "aria-label": "Quiz" },
         element("div", { class: "lu-quiz-row" }, ...this.tabs),
         this.heading,
         this.form,

@@ -22,5 +22,10 @@ function renderQuiz({ model, el }) {
       asked.set(request, ({ card, error }) => (card ? resolve(card) : reject(new Error(error))));
     });
   });
-  return () => model.off("msg:custom", receive);
+  const listeners = new AbortController();
+  keepKeys(el, listeners.signal);
+  return () => {
+    listeners.abort();
+    model.off("msg:custom", receive);
+  };
 }
