@@ -115,4 +115,4 @@ def test_an_installed_copy_releases_with_no_checkout_and_no_index(wheel, reposit
             {name for name in archive.namelist() if name.startswith("lecture_utils/")}
             for archive in (whole, students)
         )
-    assert ours == theirs
+    assert ours == theirs | {"lecture_utils/notebooks/first-chapter.txt"}
