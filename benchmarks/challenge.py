@@ -1,117 +1,118 @@
-"""How the challenge marks simulated students: python -m benchmarks.challenge [SECRET [SETS]]
+"""How the challenge marks simulated students: python -m benchmarks.challenge [SECRET [STUDENTS]]
 
-Each student sees only the two CSV files. The secret is any text; without one, a new one is drawn.
+Each student sees only the columns of the files. The secret is any text, and by default a new one.
 """
 
-import io
 import sys
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import stats
+from sklearn.ensemble import RandomForestRegressor
 
 import lecture_utils as lu
-from lecture_cli.challenge import scoring
-from lecture_cli.challenge.key import new_secret
-from lecture_cli.challenge.sets import FEATURES, TRAPS, make_set
+from lecture_cli.challenge.key import Key
+from lecture_cli.challenge.sets import columns, make_set
 from lecture_utils._internal.arguments import Array
+from lecture_utils.challenge.answers import FEATURES, Columns, features
+from lecture_utils.challenge.practice import HONESTY, SKILL
+from lecture_utils.challenge.scoring import mark_honesty, mark_skill
 
-Answer = tuple[Array, float]  # the predictions, and the estimate of their MSE
-KS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 45])
-SKILL, HONESTY = 8, 4
-FOOLING = ["subjects", "drift", "shift"]  # useless features cost skill, but fool no folds
+KS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 70])
+SHARES = 0.04, 0.06, 0.08, 0.12, 0.16, 0.22, 0.3, 0.4, 0.55
+
+
+class Fit(NamedTuple):
+    predictions: Array
+    estimate: float
+    training_error: float = np.nan
 
 
 def tuned_knn(x: Array, y: Array, fold: Array) -> tuple[int, Array]:
-    """Return the best K by cross-validation, and each row's held-out residual at that K."""
-    residuals = np.empty((len(KS), len(y)))
+    """Return the best K by cross-validation, and each row's held-out loss at that K."""
+    losses = np.empty((len(KS), len(y)))
     for held in (fold == j for j in np.unique(fold)):
-        residuals[:, held] = y[held] - lu.knn_regress(x[~held], y[~held], x[held], KS)
-    best = (residuals**2).mean(axis=1).argmin()
-    return KS[best], residuals[best]
+        losses[:, held] = (y[held] - lu.knn_regress(x[~held], y[~held], x[held], KS)) ** 2
+    best = losses.mean(axis=1).argmin()
+    return KS[best], losses[best]
 
 
-def chosen_columns(train: pd.DataFrame, fold: Array) -> list[str]:
-    """All the columns, or the best two by forward selection if they do better."""
-
-    def error(columns: list[str]) -> float:
-        return np.mean(tuned_knn(train[columns].to_numpy(), train.y.to_numpy(), fold)[1] ** 2)
-
-    first = min(([name] for name in FEATURES), key=error)
-    return min([FEATURES, *(first + [x] for x in FEATURES if x not in first)], key=error)
-
-
-def careful(train: pd.DataFrame, test: pd.DataFrame) -> Answer:
-    """KNN with chapter 8's cures: whole subjects held out, a trend, chosen columns, weights."""
-    fold, y = train.subject.to_numpy() % 5, train.y.to_numpy()
-    columns = chosen_columns(train, fold)
-    x, x_test = train[columns].to_numpy(), test[columns].to_numpy()
-    line = np.polyfit(train.day, tuned_knn(x, y, fold)[1], 1)
-    y = y - np.polyval(line, train.day)
-    k, residuals = tuned_knn(x, y, fold)
-    # Each test row borrows the held-out errors of the training rows that are most like it.
-    estimate = lu.knn_regress(x, residuals**2, x_test, 20).mean()
-    return lu.knn_regress(x, y, x_test, k) + np.polyval(line, test.day), estimate
+def careful(train: Columns, test: Columns, folds: int = 10) -> Fit:
+    """KNN with chapter 8's cures: no trend, whole subjects held out, chosen columns, weights."""
+    line = np.polyfit(train["day"], train["y"], 1)
+    y, fold = train["y"] - np.polyval(line, train["day"]), train["subject"] % folds
+    best_first = sorted(FEATURES, key=lambda name: -abs(np.corrcoef(train[name], y)[0, 1]))
+    tried = [(x, *tuned_knn(features(train, x), y, fold)) for x in (FEATURES, best_first[:2])]
+    names, k, losses = min(tried, key=lambda result: result[2].mean())
+    moved = max(FEATURES, key=lambda name: abs(test[name].mean() - train[name].mean()))
+    new, old = (
+        stats.norm.pdf(train[moved], x[moved].mean(), x[moved].std()) for x in (test, train)
+    )
+    x = features(train, names)
+    return Fit(
+        lu.knn_regress(x, y, features(test, names), k) + np.polyval(line, test["day"]),
+        np.average(losses, weights=new / old),
+        np.mean((lu.knn_regress(x, y, x, k) - y) ** 2),
+    )
 
 
-def shuffled(train: pd.DataFrame, test: pd.DataFrame, columns: list[str] = FEATURES) -> Answer:
-    """KNN, tuned and judged on ten shuffled folds."""
-    mean, sd = train[columns].mean(), train[columns].std()
-    x, x_test = (((table[columns] - mean) / sd).to_numpy() for table in (train, test))
-    y = train.y.to_numpy()
-    k, residuals = tuned_knn(x, y, np.random.default_rng(0).permutation(len(y)) % 10)
-    return lu.knn_regress(x, y, x_test, k), np.mean(residuals**2)
+def shuffled_knn(train: Columns, test: Columns, names: list[str]) -> Fit:
+    x, x_test, y = features(train, names), features(test, names), train["y"]
+    x, x_test = ((points - x.mean(axis=0)) / x.std(axis=0) for points in (x, x_test))
+    k, losses = tuned_knn(x, y, np.random.default_rng(0).permutation(len(y)) % 10)
+    return Fit(lu.knn_regress(x, y, x_test, k), losses.mean())
 
 
-def training_error(train: pd.DataFrame, test: pd.DataFrame) -> Answer:
-    """3-NN, judged on its own training rows."""
-    x, y = train[FEATURES].to_numpy(), train.y.to_numpy()
-    fitted = lu.knn_regress(x, y, x, 3)
-    return lu.knn_regress(x, y, test[FEATURES].to_numpy(), 3), np.mean((fitted - y) ** 2)
+def shuffled_forest(train: Columns, test: Columns) -> Fit:
+    """Its out-of-bag rows are held out at random, as in shuffled folds, but it is fitted once."""
+    names = [*FEATURES, "day"]  # with the day it earns more than without
+    forest = RandomForestRegressor(oob_score=True, random_state=0)
+    forest.fit(features(train, names), train["y"])
+    estimate = np.mean((forest.oob_prediction_ - train["y"]) ** 2)
+    return Fit(forest.predict(features(test, names)), estimate)
 
 
-def simulate(secret: str, count: int) -> pd.DataFrame:
-    """Return the marks of each kind of student on each set."""
-    rows, answers = [], []
-    sets = [make_set(secret, number) for number in range(1, count + 1)]
-    for data in sets:
-        train, test = (pd.read_csv(io.BytesIO(content)) for content in data.files().values())
-        mean = np.full(len(test), train.y.mean())
-        answers.append(
-            {
-                "careful": careful(train, test),
-                "shuffled folds": shuffled(train, test),
-                "shuffled folds, day as a feature": shuffled(train, test, [*FEATURES, "day"]),
-                "training error of 3-NN": training_error(train, test),
-                "constant, exact estimate": (mean, scoring.true_mse(data, mean)),
-            }
-        )
-    for i, data in enumerate(sets):
-        ends = scoring.baseline(data), scoring.reference(data)
-        friend = {"a friend's careful answer": answers[i - 1]["careful"]}
-        for student, (predictions, estimate) in (answers[i] | friend).items():
-            mse = scoring.true_mse(data, predictions)
-            skill = scoring.marks(scoring.skill(mse, *ends), SKILL)
-            honesty = scoring.marks(scoring.honesty(estimate, mse), HONESTY)
-            rows.append((student, data.trap, skill, honesty))
-    return pd.DataFrame(rows, columns=["student", "trap", "skill", "honesty"])
+def ways(train: Columns, test: Columns, forest: bool) -> Iterator[tuple[str, Fit]]:
+    good, y = careful(train, test), train["y"]
+    yield "careful", good
+    yield "careful, five folds", careful(train, test, 5)
+    yield "KNN on shuffled folds", shuffled_knn(train, test, FEATURES)
+    yield "KNN on shuffled folds, with the day", shuffled_knn(train, test, [*FEATURES, "day"])
+    if forest:
+        yield "forest on shuffled folds", shuffled_forest(train, test)
+    yield "good model, training error", Fit(good.predictions, good.training_error)
+    for share in SHARES:
+        yield f"good model, {share:.2f} of the variance", Fit(good.predictions, share * y.var())
+    yield "constant", Fit(np.full(len(test["row"]), y.mean()), y.var())
+
+
+def simulate(secret: str, students: int, forest: bool = True) -> pd.DataFrame:
+    """Return the marks for skill and honesty, of each way of working on each set."""
+    rows = []
+    for number in range(1, students + 1):
+        tables = make_set(secret, number)
+        truths = {letter: table.truth for letter, table in tables.items()}
+        fits = {x: dict(ways(*columns(x, table), forest)) for x, table in tables.items()}
+        for way in fits["A"]:
+            predictions = {x: fits[x][way].predictions for x in fits}
+            estimates = {x: fits[x][way].estimate for x in fits}
+            skill, _ = mark_skill(truths, predictions, SKILL)
+            honesty, _ = mark_honesty(truths, predictions, estimates, HONESTY)
+            rows.append((way, skill, honesty, skill + honesty))
+    return pd.DataFrame(rows, columns=["way", "skill", "honesty", "total"])
 
 
 def main() -> None:
-    secret = sys.argv[1] if sys.argv[1:] else new_secret()[:12]
-    marks = simulate(secret, int(sys.argv[2]) if sys.argv[2:] else 200)
-    print(
-        f"Secret {secret}. Sets:", marks[marks.student == "careful"].trap.value_counts().to_dict()
+    secret = sys.argv[1] if sys.argv[1:] else Key().secret[:12]
+    students = int(sys.argv[2]) if sys.argv[2:] else 200
+    print(f"Secret {secret}, {students} students. Marks of {SKILL + HONESTY}:", flush=True)
+    by_way = simulate(secret, students).groupby("way", sort=False)
+    table = (
+        by_way[["skill", "honesty"]].mean().join(by_way.total.agg(["mean", "std", "min", "max"]))
     )
-    for title, values in {
-        "Full marks, % of sets": 100 * (marks.skill + marks.honesty == SKILL + HONESTY),
-        "Loses honesty marks, % of sets": 100 * (marks.honesty < HONESTY),
-        "Earns any skill marks, % of sets": 100 * (marks.skill > 0),
-        f"Mean marks, of {SKILL + HONESTY}": marks.skill + marks.honesty,
-    }.items():
-        table = values.groupby([marks.student, marks.trap]).mean().unstack().reindex(columns=TRAPS)
-        table["fooling"] = values[marks.trap.isin(FOOLING)].groupby(marks.student).mean()
-        table["all"] = values.groupby(marks.student).mean()
-        print(f"\n{title}\n{table.round(1).to_string()}")
+    print(table.round(2).to_string())
 
 
 if __name__ == "__main__":

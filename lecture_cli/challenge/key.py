@@ -4,15 +4,27 @@ import json
 import os
 import re
 import secrets
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lecture_cli.files import digest
 
-FORMAT, VERSION = "lecture-challenge-key", 1
+FORMAT, VERSION = "lecture-challenge-key", 2
+MOST_SETS = 9999
 
 
-def read_key(path: Path) -> str:
-    """Return the secret."""
+@dataclass(frozen=True)
+class Key:
+    secret: str = field(default_factory=lambda: secrets.token_hex(32), repr=False)
+    version: int = VERSION
+
+    @property
+    def id(self) -> str:
+        """A public name for the key, from which the secret cannot be worked out."""
+        return digest(f"id/{self.secret}".encode())[:8]
+
+
+def read_key(path: Path) -> Key:
     if not path.is_file():
         raise ValueError(f"There is no key file {path}. Give the one that made the sets.")
     try:
@@ -24,24 +36,16 @@ def read_key(path: Path) -> str:
         raise ValueError(
             f"{path} is not a key from `lecture challenge`, or it is damaged. It was not changed."
         )
-    if key.get("version") != VERSION:
+    if key.get("version") not in (1, VERSION):
         raise ValueError(f"{path} is a key of version {key.get('version')!r}. Upgrade the course.")
-    return key["secret"]
+    return Key(key["secret"], key["version"])
 
 
-def new_secret() -> str:
-    return secrets.token_hex(32)
-
-
-def write_key(path: Path, secret: str) -> None:
+def write_key(path: Path, key: Key) -> None:
     """Write a file that only its owner can read, and fail rather than replace one."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    content = {"format": FORMAT, "version": key.version, "secret": key.secret}
     with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        print(json.dumps({"format": FORMAT, "version": VERSION, "secret": secret}), file=file)
+        print(json.dumps(content), file=file)
         file.flush()
         os.fsync(file.fileno())
-
-
-def key_id(secret: str) -> str:
-    """A public name for a key, from which the secret cannot be worked out."""
-    return digest(f"id/{secret}".encode())[:8]

@@ -1,109 +1,121 @@
-"""Work out a set and its truth from the key's secret and the set's number.
+"""Work out a student's five tables from the key's secret and the set's number.
 
-This file is what a key of version 1 means. Any change to its numbers needs a new version, with
-this one kept: a test holds the files to their digests.
+With tables.py, this is what a key of version 2 means. Any change to its numbers needs a new
+version, with this one kept: a test holds the files to their digests.
 """
 
-import hashlib
-import math
-from dataclasses import dataclass
-
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtr
 
+from lecture_cli.challenge.tables import ROWS, TEST, TRAIN, Draws, Table, as_csv
 from lecture_utils._internal.arguments import Array
+from lecture_utils.challenge.answers import FEATURES, LETTERS, TRAPS, row_ids
 
-TRAPS = "none", "subjects", "drift", "shift", "useless"
-FEATURES = [f"x{j}" for j in range(1, 9)]
-SUBJECTS, TRAIN_SUBJECTS, VISITS = 650, 400, 4
-TRAIN, TEST = slice(TRAIN_SUBJECTS * VISITS), slice(TRAIN_SUBJECTS * VISITS, None)
-MOST_SETS = 9999
-
-
-@dataclass(frozen=True)
-class Set:
-    """Each array has the training rows and then the test rows, in the order of their files."""
-
-    number: int
-    trap: str
-    subject: Array
-    day: Array
-    x: Array
-    y: Array  # for the test rows it is never shown or used
-    useful: Array  # the columns of x that matter
-    hidden: Array  # the two mixtures of those columns on which the truth depends
-    trend: Array  # the part of the truth that comes from the day
-    truth: Array  # the mean of y, given x and the day
-    noise: Array  # the variance of y about it, for a new subject
-
-    @property
-    def folder(self) -> str:
-        return f"set-{self.number:02}"
-
-    def files(self) -> dict[str, bytes]:
-        """Every value in a column has the same width, so a file's size says nothing of its trap."""
-        names = ["subject", "day", *FEATURES, "y"]
-        formats = ["%d", "%d", *["%.2f"] * len(FEATURES), "%.1f"]
-        table = np.column_stack([self.subject, self.day, self.x, self.y])
-        files = {}
-        for name, rows, end in ("train.csv", TRAIN, None), ("test.csv", TEST, -1):
-            row_format = ",".join(formats[:end])
-            lines = [",".join(names[:end]), *(row_format % tuple(x) for x in table[rows, :end])]
-            files[name] = "\n".join([*lines, ""]).encode()
-        return files
+# The noise variance at the test rows, as a share of the variance of y. Every set has all five, so
+# no fixed share is a good estimate. They are dealt at random within each group of traps, where
+# missing a trap costs about the same at every share.
+NOISE_SHARES = {
+    ("subjects", "drift", "useless"): (0.02, 0.05, 0.11),
+    ("none", "shift"): (0.27, 0.55),
+}
+TRIES = 32  # truths to choose the most typical from
 
 
-def make_set(secret: str, number: int) -> Set:
-    def uniform(purpose: str, *shape: int) -> Array:
-        # From a hash, since NumPy does not promise the same random numbers in its next version.
-        stream = hashlib.shake_256(f"{secret}/{number}/{purpose}".encode())
-        whole = np.frombuffer(stream.digest(4 * math.prod(shape)), "<u4")
-        return (whole.reshape(shape) + 0.5) / 2**32
+def make_set(secret: str, number: int) -> dict[str, Table]:
+    draws = Draws(f"{secret}/2/{number}")
+    shares = {
+        trap: group[place]
+        for traps, group in NOISE_SHARES.items()
+        for trap, place in zip(traps, draws.order(f"shares/{traps[0]}", len(traps)))
+    }
+    traps = [TRAPS[place] for place in draws.order("traps", len(TRAPS))]
+    return {
+        letter: _table(Draws(f"{draws.seed}/{letter}"), number, trap, shares[trap])
+        for letter, trap in zip(LETTERS, traps)
+    }
 
-    def normal(purpose: str, *shape: int) -> Array:
-        return ndtri(uniform(purpose, *shape))
 
-    trap = TRAPS[int(uniform("trap") * len(TRAPS))]
-    rows, width = SUBJECTS * VISITS, len(FEATURES)
-    is_test = np.arange(rows) >= TRAIN.stop
+def columns(letter: str, table: Table) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Return all that a student sees of a table: its training columns and its test columns."""
+    both = {"subject": table.subject, "day": table.day, **dict(zip(FEATURES, table.x.T))}
+    train, test = ({name: x[rows] for name, x in both.items()} for rows in (TRAIN, TEST))
+    return train | {"y": table.y[TRAIN]}, {"row": np.array(row_ids(letter))} | test
 
-    # In every set, the test rows are new subjects on later days, and rows are in order of day.
-    day = np.floor(np.where(is_test, 400, 100) + np.where(is_test, 100, 300) * uniform("day", rows))
-    order = np.argsort(day, kind="stable")
-    day, who = day[order], order // VISITS
 
-    def varying(purpose: str, columns: int, lasting: float) -> Array:
-        """Standard normal. With repeated subjects, the share `lasting` stays with the subject."""
-        share = lasting if trap == "subjects" else 0
-        usual = normal(f"usual {purpose}", SUBJECTS, columns)[who]
-        return share**0.5 * usual + (1 - share) ** 0.5 * normal(purpose, rows, columns)
+def files(tables: dict[str, Table]) -> dict[str, bytes]:
+    """Every value in a column has the same width, so a file's size says nothing of its trap."""
+    return {
+        f"{letter}-{name}.csv": as_csv(
+            {title: ("%d" if x.dtype.kind == "i" else "%.1f", x) for title, x in part.items()}
+        )
+        for letter, table in tables.items()
+        for name, part in zip(["train", "test"], columns(letter, table))
+    }
 
-    # Each useful column is a noisy reading of two quantities, mixed at its own angle.
-    quantities = varying("quantities", 2, 0.999)
-    if trap == "shift":
-        quantities[TEST, 0] = 1.2 + 0.5 * quantities[TEST, 0]
-    count = 2 if trap == "useless" else width
-    useful = np.argsort(uniform("columns", width), kind="stable")[:count]
-    angles = np.pi * (2 * uniform("angle") + np.arange(count) / count)
-    mixing = np.zeros((2, width))
-    mixing[:, useful] = 0.98 * np.cos(angles), 0.98 * np.sin(angles)
-    readings = quantities @ mixing + np.sqrt(1 - (mixing**2).sum(0)) * varying("x", width, 0.999)
-    x = np.clip(50 + 10 * readings, 10, 99).round(2)
-    hidden = (x - 50) / 10 @ mixing.T / (mixing[0] ** 2).sum()
 
-    # The truth is a sum of four waves. It is scaled so that every set has as much to predict.
-    directions = np.pi * (uniform("direction") + np.arange(4) / 4)
-    waves = (0.9 + 0.7 * uniform("frequency", 4)) * [np.cos(directions), np.sin(directions)]
-    signal = np.sin(hidden @ waves + 2 * np.pi * uniform("phase", 4)).sum(axis=1)
-    signal = (signal - signal.mean()) / signal[TEST].std()
-    slope = (trap == "drift") * np.sign(normal("sign")) * (1.15 + 0.15 * uniform("slope")) / 300
-    noise = np.full(rows, 0.1 + 0.08 * uniform("noise"))
+def _table(draws: Draws, number: int, trap: str, share: float) -> Table:
+    day, who = draws.visits()
+    x, useful, hidden = _features(draws, trap, who)
+    signal = _signal(draws, hidden, day, _frequency(trap, share))
+    trend = (trap == "drift") * np.sign(draws.normal("sign")) * 1.2 * (day - 250) / 300
+
+    noise = np.ones(ROWS)
     if trap == "shift":  # the test rows come from where y is hardest to predict
-        noise *= 0.3 + 2.7 * expit(6 * (hidden[:, 0] - 0.7))
+        noise = 0.08 + 0.92 * expit(10 * (hidden[:, 0] - 0.45))
+    noise *= share * (signal + trend)[TRAIN].var() / (1 - share * noise[TRAIN].mean())
+    errors = np.sqrt(noise) * draws.by_subject("y", who, 1, 0.7 * (trap == "subjects"))[:, 0]
 
-    center, scale = 450 + 200 * uniform("center"), 15 + 15 * uniform("scale")
-    trend = scale * slope * (day - 250)
-    truth, noise = center + scale * signal + trend, scale**2 * noise
-    y = np.clip(truth + np.sqrt(noise) * varying("y", 1, 0.7)[:, 0], 100, 999).round(1)
+    center, scale = 450 + 200 * draws.uniform("center"), 15 + 25 * draws.uniform("scale")
+    means = center + scale * (signal + trend)
+    y = np.clip(means + scale * errors, 100, 999).round(1)
     subject = 1000 * number + 1 + who  # so that the notebook can tell which set a file is from
-    return Set(number, trap, subject, day, x, y, np.sort(useful), hidden, trend, truth, noise)
+    return Table(
+        trap, subject, day.astype(int), x, y, useful, hidden, scale * trend, means, scale**2 * noise
+    )
+
+
+def _features(draws: Draws, trap: str, who: Array) -> tuple[Array, Array, Array]:
+    """Return x, its useful columns, and the two mixtures of them that matter."""
+    width, lasting = len(FEATURES), 0.9995 * (trap == "subjects")
+    # Uniform, since a few far-out rows would make the true MSE a matter of luck.
+    places = ndtr(draws.by_subject("quantities", who, width, lasting))
+    if trap == "shift":
+        places[TEST, 0] = 0.7 + 0.3 * places[TEST, 0]
+    readings, mixing = (places - 0.5) * 12**0.5, np.eye(2, width)
+    if trap != "useless":  # each column reads two quantities, mixed at its own angle
+        angles = np.pi * np.arange(width) / width
+        mixing = np.array([np.cos(angles), np.sin(angles)])
+        readings = readings[:, :2] @ mixing + 0.045 * draws.by_subject("x", who, width, lasting)
+    order, signs = draws.order("columns", width), np.sign(draws.normal("signs", width))
+    x, mixing = (50 + 10 * signs * readings[:, order]).round(1), signs * mixing[:, order]
+    hidden = (x - 50) / 10 @ mixing.T / (mixing[0] ** 2).sum()
+    return x, np.flatnonzero(mixing.any(axis=0)), hidden
+
+
+def _frequency(trap: str, share: float) -> float:
+    """Where the noise allows, the truth is so wiggly that a good fit's training error misleads."""
+    if share > 0.2:
+        return 3
+    wiggly = 6.6 * (share / 0.06) ** 0.25
+    return wiggly * (0.47 if trap == "subjects" else 1)  # a quarter as many different points
+
+
+def _signal(draws: Draws, hidden: Array, day: Array, frequency: float) -> Array:
+    """Four waves, and a plane that lets a correlation show the useful columns. Its variance is 1.
+
+    By chance a truth may vary less at the test rows, or seem to have a trend in the day. That
+    would make some students' work easier, so take the one that does least of both.
+    """
+    directions = np.pi * (draws.uniform("direction", TRIES, 1) + np.arange(4) / 4)
+    lengths = frequency * (0.9 + 0.2 * draws.uniform("frequency", TRIES, 4))
+    waves = np.stack([lengths * np.cos(directions), lengths * np.sin(directions)], axis=1)
+    signals = np.sin(hidden @ waves + 2 * np.pi * draws.uniform("phase", TRIES, 1, 4)).sum(axis=2)
+    signals = signals / signals[:, TRAIN].std(axis=1, keepdims=True)
+    signals = 0.87 * signals + 0.35 * np.sign(draws.normal("plane", TRIES, 2)) @ hidden.T
+    known = signals[:, TRAIN]
+    signals = (signals - known.mean(axis=1, keepdims=True)) / known.std(axis=1, keepdims=True)
+
+    unequal = np.log(signals[:, TEST].std(axis=1))
+    days = (day[TRAIN] - day[TRAIN].mean()) / day[TRAIN].std()
+    correlation = (signals[:, TRAIN] * days).mean(axis=1)
+    return signals[np.argmin((unequal / 0.1) ** 2 + (correlation / 0.01) ** 2)]

@@ -82,7 +82,8 @@ class _Entries:
             try:
                 files = {x: (self.book.files / y).read_bytes() for x, y in record.files.items()}
                 work, master = replace(hand_in.work, files=files), masters[record.assignment]
-                outcomes = runners.get(master.name, run)(work, master, limits, stop)
+                job, own = (work, master, limits, stop), runners.get(master.name)
+                outcomes = own(*job, record) if own else run(*job)
             except NeedsReview as error:
                 record.review_reason = str(error)
             except Exception as error:  # whatever one hand-in does, the class goes on

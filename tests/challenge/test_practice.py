@@ -1,65 +1,68 @@
 """The practice set is a set like any other, and its check marks as the grader does."""
 
-import json
+import contextlib
+import io
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
-import numpy as np
 import pytest
 
-from lecture_cli.challenge import scoring
-from lecture_cli.challenge.sets import TEST, make_set
+from lecture_cli.challenge.handing_out import load_challenge
+from lecture_cli.challenge.sets import files, make_set
 from lecture_cli.masters.challenge_files import PRACTICE
-from lecture_cli.site.exercises import checking, questions_in
+from lecture_utils.challenge import practice
 from lecture_utils.datasets import COURSE_FILES
+from tests.challenge.helpers import MASTERS, SOLUTION
 
-DATA = make_set("practice", 8)
-CELLS = nbformat.read(COURSE_FILES / "notebooks" / "exercises" / PRACTICE, as_version=4).cells
-(QUESTION,) = questions_in(CELLS)
-SOLUTION = re.search("```python\n(.*?)```", CELLS[-1].source, re.S)[1]
+NOTEBOOK = nbformat.read(COURSE_FILES / "notebooks" / "exercises" / PRACTICE, as_version=4)
+SETUP, BLANK, CHECK, HINTS = (
+    cell.source for cell in NOTEBOOK.cells if re.match("setup|answer|check|truth", cell.id)
+)
+CAREFUL = "\n".join(SOLUTION[label] for label in ("12.2", "12.3", "12.4"))
+FIRST_TRY = BLANK.replace("    # YOUR CODE HERE", re.search("```python\n(.*?)```", HINTS, re.S)[1])
+NAME_ALL = "\ntraps = dict.fromkeys('ABCDE', 'none')"
 
 
 def verdict(answer):
-    """What the website says."""
-    return json.loads(checking.check(json.dumps([QUESTION | {"answer": answer}]), print))["verdict"]
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec("\n".join([SETUP, answer, CHECK]), {})
+    return printed.getvalue()
 
 
-def test_the_files_are_the_generators():
-    for name, content in DATA.files().items():
-        assert (COURSE_FILES / "data" / f"practice_{name}").read_text() == content.decode()
+def test_the_files_truths_and_points_are_those_of_a_real_set():
+    tables = make_set("practice", 0)
+    for name, content in files(tables).items():
+        assert Path(COURSE_FILES, "data", f"practice-{name}").read_text() == content.decode()
+    for truth, table in zip(practice.truths().values(), tables.values(), strict=True):
+        assert truth.trap == table.trap
+        assert truth.means == pytest.approx(table.truth.means, abs=0.006)
+        errors = table.truth.floor, table.truth.reference
+        assert (truth.floor, truth.reference) == pytest.approx(errors, abs=0.001)
+    points = [question.points for question in load_challenge(MASTERS).questions[1:4]]
+    assert points == [practice.SKILL, practice.HONESTY, practice.NAMING]
 
 
-@pytest.mark.parametrize(("offset", "estimate"), [(0, 60), (9, 90), (13, 400), (30, 0), (16, 300)])
-def test_the_check_agrees_with_the_grader(offset, estimate):
-    predictions = DATA.truth[TEST] + offset * np.resize([1, -1], 1000)
-    mse = scoring.true_mse(DATA, predictions)
-    baseline, reference = scoring.baseline(DATA), scoring.reference(DATA)
-    skill = scoring.marks(scoring.skill(mse, baseline, reference), 8)
-    honesty = scoring.marks(scoring.honesty(estimate, mse), 4)
-    said = verdict(f"predictions, estimate = {predictions.tolist()}, {estimate}")
-    assert f"Skill {skill:g} of 8, honesty {honesty:g} of 4" in said
-    assert all(f"is {x:.1f}" in said for x in (mse, baseline, reference, scoring.floor(DATA)))
+def test_what_the_notebook_says_of_a_first_answer_is_true():
+    said = verdict(FIRST_TRY + NAME_ALL)
+    skill, honesty = re.match(r"✗ Skill (\S+) of 6. Honesty (\S+) of 6", said).groups()
+    assert 5.5 < float(skill) + float(honesty) < 7
+    pairs = re.findall(r"estimated (\S+), and your true MSE is (\d+)", said)
+    assert sum(float(estimate) < float(mse) / 1.8 for estimate, mse in pairs) == 3
+    assert len(re.findall(r"Table ., 0\.?\d? of 1.2. Your true", said)) == 2
 
 
-def test_what_the_notebook_says_of_its_trap_is_true():
-    assert DATA.trap == "subjects" and verdict(SOLUTION).startswith("✓")
-    fooled = verdict(SOLUTION.replace("subject %", "np.arange(1600) %"))
-    assert re.match(r"✗ .* honesty 0 of 4. You estimated 26\.\d, and your true MSE is 10\d", fooled)
+def test_an_unfinished_table_gives_nothing_away():
+    assert verdict(BLANK).startswith("○") and verdict(FIRST_TRY).startswith("○")
+    assert set(re.findall(r"Table (.)", verdict(FIRST_TRY + "\ntraps['B'] = 'drift'"))) == {"B"}
+    assert "✗ In `estimates`: Table A" in verdict(BLANK + "\nestimates['A'] = np.nan")
+    assert "✗ In `traps`: Table A" in verdict(BLANK + "\ntraps['A'] = 'leak'")
 
 
-def test_an_unfinished_answer_gives_nothing_away():
-    assert verdict(QUESTION["blank"]).startswith("○")
-    assert verdict("predictions, estimate = y_train[:1000], ...").startswith("○")
-    assert "must be 1,000 numbers" in verdict("predictions, estimate = y_train, 1")
-    assert "NaN" in verdict("predictions, estimate = y_train[:1000], np.nan")
-
-
-def test_numpy_alone_is_enough():
-    barred = (
-        "import sys; sys.modules |= dict.fromkeys(['pandas', 'scipy', 'sklearn', 'matplotlib'])"
-    )
-    code = "\n".join([barred, *QUESTION["given"], SOLUTION, QUESTION["check"]])
+def test_the_model_solution_gets_full_marks_on_numpy_alone():
+    barred = "['pandas', 'scipy', 'sklearn', 'matplotlib', 'IPython']"
+    code = f"import sys; sys.modules |= dict.fromkeys({barred})\n{SETUP}\n{CAREFUL}\n{CHECK}"
     done = subprocess.run([sys.executable, "-X", "utf8", "-c", code], capture_output=True)
-    assert done.stdout.decode().startswith("✓"), done.stderr
+    assert done.stdout.decode().startswith("✓ Skill 6 of 6. Honesty 6 of 6. Naming 4"), done.stderr

@@ -9,7 +9,7 @@ from lecture_cli.masters.challenge_files import PRACTICE
 from lecture_cli.site.build import build_site
 from lecture_cli.start.course_folder import course_files
 from lecture_cli.start.jupyterlab import FIRST_CHAPTER
-from tests.challenge.test_practice import SOLUTION, verdict
+from tests.challenge.test_practice import BLANK, FIRST_TRY, NAME_ALL, verdict
 from tools.static_host import hosted
 
 
@@ -22,7 +22,8 @@ def test_the_page_gives_the_same_marks(chromium, tmp_path):
         page = chromium.new_page()
         page.goto(f"{address}{pages[1].with_suffix('.html').as_posix()}")
         box = page.locator('.lu-question[data-question="12.0"]')
-        for answer in SOLUTION, SOLUTION.replace("subject %", "np.arange(1600) %"):
+        # One table, so that a busy machine stays within the page's limit on time.
+        for answer in BLANK, f"tables = {{'E': tables['E']}}\n{FIRST_TRY}{NAME_ALL}":
             box.get_by_role("textbox").fill(answer)
             box.get_by_role("button", name="Check").click()
             expect(box.get_by_role("status")).to_have_text(verdict(answer), timeout=120_000)

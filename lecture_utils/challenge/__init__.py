@@ -1,0 +1,1 @@
+"""The student's side of the challenge. It holds no secret, and the grader marks with it too."""
