@@ -20,10 +20,12 @@ def contenders(attempts: list[Record], sheet: Sheet) -> list[Record]:
     on_time = {key for x in attempts if not x.is_late for key in _unmarked(x, sheet)}
 
     def rank(record: Record, hopeful: bool) -> tuple[float, bool, int]:
-        unmarked = _unmarked(record, sheet) if hopeful and not record.superseded else {}
-        marks = [sheet.mark(record, x) or 0 for x in record.results]
         # Beside a late upload, one of unknown date may have been late as well.
         is_late = record.is_late or (any_late and record.late is None and not record.excused)
+        is_spared = record.penalty and any_late and not is_late
+        is_open = hopeful and (is_spared or not record.superseded)
+        unmarked = _unmarked(record, sheet) if is_open else {}
+        marks = [sheet.mark(record, x) or 0 for x in record.results]
         total = add_up([*marks, *unmarked.values()]) * (1 - record.penalty * is_late)
         # A late upload that adds nothing does not make the work late.
         wins_ties = not is_late or bool(unmarked.keys() - on_time)

@@ -21,6 +21,7 @@ from lecture_cli.lms.rosters import (
 
 ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)", re.S)
 NEVER_READ = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
+TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade|Status)|^Notes$")
 POINTS = "Points Possible"
 BARRED = {"EX": "excused", "EXCUSED": "excused", "N/A": "Canvas takes no grade where it has N/A"}
 ALIASES = "ID", "SIS User ID", "SIS Login ID"
@@ -109,6 +110,12 @@ def _column(path: Path, header: list[str], assignment: str, column: str | None) 
         found = [x for x, title in titles.items() if f" {wanted} " in f" {_plain(title)} "]
     if not (found or titles):  # Canvas will offer to make the assignment
         found = [column or assignment]
+        after = header[header.index("Section") + 1 :] if "Section" in header else []
+        if found[0] not in header and (odd := [x for x in after if x and not TOTAL.search(x)]):
+            raise ValueError(
+                f"In {path}, the heading {odd[0]!r} has no number of an assignment. If it is the "
+                "one for these grades, give it to --column. Otherwise delete that column."
+            )
     if len(found) != 1:
         problem = "more than one column" if found else "no column"
         listed = ", ".join(map(repr, found or titles))

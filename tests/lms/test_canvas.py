@@ -17,6 +17,7 @@ from tests.grading.test_grade import snapshot
 from tests.grading.test_released import (
     RELEASED,
     SECOND,
+    THIRD,
     released_gradebook,
     released_questions,
     scores,
@@ -289,6 +290,7 @@ def test_a_roster_that_cannot_be_used_is_refused_with_the_cause(week, canvas):
     text = as_csv(canvas.export())
     for content, cause in [
         (text.replace("Student,ID", "Pupil,ID"), "Its headings are 'Pupil', 'ID', 'SIS User ID'"),
+        (re.sub(r" \(7\d\)", "", text), "the heading 'Quiz' has no number"),
         (text.replace("Section", "ID"), "more than one column 'ID'"),
         ((week.book / "written.xlsx").read_bytes(), "a workbook"),
         (text[: text.index("E, St") + 3], "cut off"),
@@ -391,6 +393,21 @@ def test_the_best_attempt_after_the_penalty_counts_unless_the_instructor_chose(t
     term.attempts("--assignment", ONE, "--student", "a_1001", "--use", "2")
     imported(term, canvas, "--late-penalty", "0.15")
     assert canvas.grades["72"]["1001"] == "4.67"
+
+
+def test_a_gradebook_of_bceab94(term, canvas):
+    released_gradebook(term.root, THIRD)
+    canvas.students["2003"], canvas.assignments["72"] = "Matched, Student", ("01-knn", 12)
+    said = export(term, canvas, assignment="01-knn")
+    assert [row[1::2] for row in rows_of(term.root / "up/grades.csv")[2:]] == [
+        ["1001", "12"],
+        ["2003", "10"],
+    ]
+    assert "studentb_1002" in listed(said, "No total yet")
+    # Now their attempts that were on time matter, and one of those was never marked.
+    said = export(term, canvas, "--late-penalty", "0.15", assignment="01-knn")
+    assert [row[3] for row in rows_of(term.root / "up/grades.csv")[2:]] == ["12", "10.5"]
+    assert "studentc_1003" in listed(said, "No total yet")
 
 
 def test_a_gradebook_of_63d88aa(term, canvas):
