@@ -139,8 +139,8 @@ QUESTIONS = {
     "their method in the library": (
         "",
         "method, problem = lu.per_level(f), lu.example('cosine')\n"
-        "assert lu.bias_variance(problem, method, [1], n_train=5).variance[0] < 1e-9\n"
-        "assert method([0], [0], [0]) == 3",
+        "table = lu.bias_variance(problem, method, [1], n_train=5, repeats=5, frame=False)\n"
+        "assert table['variance'][0] < 1e-9 and method([0], [0], [0]) == 3",
         "def f(x_train, y_train, x_query, level=3): return [level] * len(x_query)",
         "def f(x_train, y_train, x_query, level): return [y_train[0]] * len(x_query)",
     ),
