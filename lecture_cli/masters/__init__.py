@@ -113,7 +113,8 @@ def _prepare_cells(master: NotebookNode) -> None:
     """Refuse a cell that cannot be handed out, and hide the right values in the checks."""
     if not any("BEGIN SOLUTION" in cell.source for cell in master.cells):
         raise ValueError("it has no solutions. Is it a chapter, or the students' copy?")
-    place, code = "above the first question", []
+    place = "above the first question"
+    code: list[str] = []
     for cell in master.cells:
         if cell.cell_type != "code" and (heading := HEADING.search(cell.source)):
             place = f"at question {heading[1]}"
