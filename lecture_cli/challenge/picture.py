@@ -72,7 +72,8 @@ def _left_over(table: Table) -> Array:
 
 def _draw_truth(ax: Axes, table: Table) -> str:
     """Like the rest, it returns its title."""
-    ax.scatter(*table.hidden[TRAIN].T, c=table.means[TRAIN], s=10, cmap="viridis")
+    first, second = table.hidden[TRAIN].T
+    ax.scatter(first, second, c=table.means[TRAIN], s=10, cmap="viridis")
     ax.set(xlabel="first mixture of x", ylabel="second mixture")
     return "no trap (colour is f)"
 
@@ -104,7 +105,7 @@ def _draw_shift(ax: Axes, table: Table) -> str:
 
 def _draw_columns(ax: Axes, table: Table) -> str:
     a, b = table.useful
-    ax.scatter(*table.x[TRAIN, table.useful].T, c=table.means[TRAIN], s=10, cmap="viridis")
+    ax.scatter(table.x[TRAIN, a], table.x[TRAIN, b], c=table.means[TRAIN], s=10, cmap="viridis")
     ax.set(xlabel=FEATURES[a], ylabel=FEATURES[b])
     return f"only {FEATURES[a]} and {FEATURES[b]} matter"
 
