@@ -1,6 +1,7 @@
 """A notebook's words as the site shows them: its title, its anchors, and the terms it defines."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import PurePosixPath
@@ -49,22 +50,38 @@ def label(name: str, title: str) -> str:
 
 def with_anchors(cell: NotebookNode) -> str:
     """Return a Markdown cell's text, with the targets of links to its terms and old headings."""
-    terms = [_term_id(term) for term in cell.metadata.get("glossary", {})]
-    ids = [*terms, *filter(None, map(make_id, cell.metadata.get("former_headings", [])))]
-    anchors = "".join(f'<div class="anchor" id="{name}"></div>' for name in ids)
-    # Below a section's heading, or they would belong to the section before it.
-    at = max((x.end() for x in SECTION.finditer(cell.source)), default=0)
-    return f"{cell.source[:at]}\n\n{anchors}\n\n{cell.source[at:]}" if anchors else cell.source
+    names = [(_term_id(term), term) for term in cell.metadata.get("glossary", {})]
+    names += [(make_id(old), "") for old in cell.metadata.get("former_headings", [])]
+    anchors: dict[int, str] = defaultdict(str)
+    for name, term in names:
+        # Below a section's heading, or it would belong to the section before it.
+        above = _heading_above(cell.source, term)
+        if name:
+            anchors[above.end() if above else 0] += f'<div class="anchor" id="{name}"></div>'
+    text = cell.source
+    for at in sorted(anchors, reverse=True):
+        text = f"{text[:at]}\n\n{anchors[at]}\n\n{text[at:]}"
+    return text
+
+
+def _heading_above(text: str, term: str) -> re.Match[str] | None:
+    """Find the last section heading before the term stands in bold, or else the last of all."""
+    bold = term and re.search(rf"\*\*{re.escape(term.partition(' (')[0])}", text, re.IGNORECASE)
+    return [None, *SECTION.finditer(text, 0, bold.start() if bold else len(text))][-1]
 
 
 def glossary(notebooks: dict[str, NotebookNode]) -> list[dict[str, str]]:
     """List each term with its meaning, and the address and heading of the place that defines it."""
     entries = []
     for name, notebook in notebooks.items():
-        for section, cell in in_sections(site_cells(notebook)):
+        earlier = ""
+        for latest, cell in in_sections(site_cells(notebook)):
             for term, meaning in cell.metadata.get("glossary", {}).items():
+                above = _heading_above(cell.source, term)
+                section = above[1] if above else earlier
                 link = f"{name.removesuffix('.ipynb')}.html#{_term_id(term)}"
                 entries.append({"term": term, "meaning": meaning, "link": link, "section": section})
+            earlier = latest
     return sorted(entries, key=lambda entry: entry["term"].casefold())
 
 

@@ -1,8 +1,10 @@
 """Finding one's way on the site: search, glossary, links, a reload, and the keyboard."""
 
 import pytest
+from nbformat.v4 import new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
+from lecture_cli.site import prose
 from tests.site.test_site_in_browser import PHONE, shows, visit
 
 
@@ -44,6 +46,18 @@ def test_search_takes_any_spelling_and_puts_the_definition_first(query, first, s
     page.add_init_script(f"Object.defineProperty(window, 'SECTIONS', {{value: {index}}})")
     visit(page, f"{(site / 'search.html').as_uri()}?q={query}")
     expect(page.locator("#search-results a").first).to_have_text(first)
+
+
+def test_a_term_belongs_to_the_section_in_which_it_is_bold():
+    terms = {"glossary": {"Knob (K)": "", "Dial": ""}}
+    cell = new_markdown_cell("A **knob** turns.\n\n## 1.2 Next\n\nA **dial** too.", metadata=terms)
+    notebook = new_notebook(cells=[new_markdown_cell("## 1.1 First"), cell])
+    assert [x["section"] for x in prose.glossary({"a.ipynb": notebook})] == [
+        "1.2 Next",
+        "1.1 First",
+    ]
+    text = prose.with_anchors(cell)
+    assert text.index("term-knob-k") < text.index("## 1.2") < text.index("term-dial")
 
 
 def test_a_query_stays_text(site, chromium):

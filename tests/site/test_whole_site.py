@@ -110,6 +110,7 @@ def test_on_a_phone_nothing_is_cut_off_without_a_cue(name, whole_site, chromium)
     ("section", "queries"),
     [
         ("1.2", ["KNN", "k-NN", "nearest neighbors", "nearest-neighbour"]),
+        ("2.2", ["hyperparameter", "hyper-parameter"]),
         ("3.3", ["tradeoff", "trade off", "bias variance tradeoff"]),
         ("3.6", ["regularisation", "regularization"]),
         ("5.", ["Bayes classifier"]),
