@@ -22,7 +22,7 @@ def _independent(rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     return x, np.sin(2 * x[:, 0]) + x[:, -1] + rng.uniform(0.1, 1) * rng.normal(size=len(x))
 
 
-def subjects(label: Callable[[int, int], object], rng: Generator, alike: bool = True) -> Made:
+def subjects(label: Callable[..., object], rng: Generator, alike: bool = True) -> Made:
     """Each subject has its own outcome and, if `alike`, its own usual measurements."""
     count, features = rng.integers(10 if alike else 20, 70), rng.integers(2, 9)
     who = np.repeat(np.arange(count), rng.integers(3, rng.integers(5, 14), count))
@@ -42,6 +42,7 @@ def _dates(rng: Generator, days: np.ndarray) -> pd.Index:
 
 def shared_dates(rng: Generator, hours: bool = False) -> Made:
     table, day = subjects(lambda who, _: who, rng)
+    assert day is not None
     times = pd.Timestamp("2022-03-01") + pd.to_timedelta(day + rng.random(len(day)), "D")
     return table.assign(tag=times.floor("s").astype(str) if hours else _dates(rng, day)), day
 

@@ -96,6 +96,7 @@ def cross_validate(
         options = (standardize, scoring, seed, progress)
         result = validate(data, method, levels, folds, groups is None, *options)
     except OpenQuestion as question:
+        given: dict[str, object]
         given = dict(features=features, method=method, levels=levels, task=task, groups=groups)
         given |= dict(copies=copies, missing=missing, scoring=scoring, seed=seed or None)
         given |= dict(
@@ -160,7 +161,7 @@ def validate(
     spread_ties = True if is_knn(method) else False if task_of(method) else None
     splits = shuffled = split_rows(data, folds, seed, spread_ties)
     relation = find_relation(data) if look_for_relatives else None
-    notes, as_given = [], data
+    notes, as_given = list[str](), data
     if not is_count(folds):
         notes += on_own_splits(data, splits, folds, relation)
     elif relation and not relation.sure:
@@ -177,7 +178,7 @@ def validate(
     errors, held_out = _run(data, splits, method, knobs, standardize, scoring, progress)
     if relation and splits is not shuffled:
         # A few folds of a long table are enough to show what shuffling would have reported.
-        few = shuffled[: 1 + TRAINING_SAMPLE // len(shuffled[0][1])]
+        few = shuffled[: 1 + 1000 // len(shuffled[0][1])]
         leaky, _ = _run(as_given, few, method, knobs, standardize, training_rows=1)
         notes.append(on_relation(relation, data, leaky, errors))
     notes += on_result(data, splits, errors, held_out, scoring)

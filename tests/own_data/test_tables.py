@@ -2,6 +2,8 @@
 
 import datetime
 import io
+import subprocess
+import sys
 
 import openpyxl
 import pandas as pd
@@ -186,3 +188,25 @@ def test_limits(monkeypatch):
     for content, name in [(CLEAN, "a.csv"), (workbook(data=[["a"], [1]]), "a.xlsx")]:
         with pytest.raises(ValueError, match="too large"):
             read(content, name)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the cap")
+@pytest.mark.parametrize(
+    "content",
+    [
+        "b'1,2\\n' * 13_000_000",
+        "b'a,b,c,d,e\\n' + b'1,2,3,4,5\\n' * 4_900_000",
+        "b'1,' * 6_000_000",
+    ],
+    ids=["bytes", "rows", "columns"],
+)
+def test_a_file_past_the_limits_is_refused_under_a_cap_on_memory(content):
+    code = f"""
+import io, resource, psutil
+from lecture_utils import read_table
+cap = psutil.Process().memory_info().vms + 10**9
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+read_table(io.BytesIO({content}))"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "ValueError: The table: It is too large" in result.stderr

@@ -256,7 +256,7 @@ class TableForm:
         features = [name for name in self.features.value if name != groups]
         column = groups if groups in self.concerns else None
         # Any codes were blanked in reading. An empty list says that there are none.
-        codes = [] if typed_arguments(self.options.value).get("missing") == [] else None
+        codes = list[str]() if typed_arguments(self.options.value).get("missing") == [] else None
         task, copies = self.task.value, self.copies.value
         try:
             data = prepare(self.table, target, features, task, column, copies, codes)
