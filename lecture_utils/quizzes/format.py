@@ -78,6 +78,7 @@ class Variant:
     value: Decimal | None = None
     tolerance: Decimal = Decimal(0)
     slips: tuple[tuple[Decimal, str], ...] = ()  # likely wrong numbers, each with its cause
+    case: str = ""  # which right answer it has, whatever the numbers and order of the choices
 
     @property
     def answer(self) -> str:
@@ -149,6 +150,7 @@ def number(
         value=rounded(value),
         tolerance=tolerance,
         slips=tuple(wrong.items()),
+        case=str(rounded(value)),
     )
 
 
@@ -176,8 +178,15 @@ def choice(
     if "" in reasons.values():
         raise ValueError("Each wrong choice needs a sentence that says why it is wrong.")
     listed = tuple(Choice(_tidy(each), why) for each, why in reasons.items())
+    case = str(list(choices).index(right)) if right in choices else right
     return Variant(
-        _tidy(text), _tidy(explanation), figure, _described(figure, alt), listed, in_order
+        _tidy(text),
+        _tidy(explanation),
+        figure,
+        _described(figure, alt),
+        listed,
+        in_order,
+        case=case,
     )
 
 

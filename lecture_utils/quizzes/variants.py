@@ -19,6 +19,7 @@ BANK = Path(__file__).with_name("bank")
 ON_THE_SITE = 5  # the first practice variants of each question
 MOST_REDRAWS = 5000
 MOST_REPEATS = 500
+TRIES_FOR_ANOTHER_ANSWER = 30  # a question with few variants may have no other left
 PRACTICE, EXAM = 0, 1  # separate streams of random numbers
 
 
@@ -94,13 +95,15 @@ def substance(variant: Variant) -> str:
 def _different(question: Question, stream: list[int], seen: set[str]) -> Iterator[Variant]:
     # Each question has its own generator, so adding one to a paper changes none of the others.
     rng = np.random.default_rng([zlib.crc32(question.id.encode()), *stream])
-    repeats = 0
+    repeats, last_case = 0, ""
     while repeats < MOST_REPEATS:
         variant = draw(question, rng)
         repeats += 1
+        if variant.case == last_case and repeats < TRIES_FOR_ANOTHER_ANSWER:
+            continue
         if (digest := substance(variant)) not in seen:
             seen.add(digest)
-            repeats = 0
+            repeats, last_case = 0, variant.case
             yield variant
 
 

@@ -30,6 +30,11 @@ class Shown:
         values = [float(x) if "." in x else int(x) for x in found]
         return values[0] if len(values) == 1 else values
 
+    def truth(self, x):
+        """Evaluate the formula that the text gives for f(x)."""
+        formula = re.search(r"f\(x\) = (.*?)\$", self.text)[1].replace("^", "**")
+        return eval(re.sub(r"(\d)([x(])", r"\1*\2", formula), {"x": x})
+
     def calls(self, method, panel=0):
         return [(args, more) for name, args, more in self.panels[panel].calls if name == method]
 

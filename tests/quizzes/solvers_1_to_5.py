@@ -36,9 +36,13 @@ def _(s):
 @solves("1.4")
 def _(s):
     names, mean, sd, _ = s.rows
-    a, b = np.random.default_rng(0).normal(mean, sd, (2, 50, 3))
-    shares = ((a - b) ** 2).sum(axis=0) / ((a - b) ** 2).sum()
-    return f"Mainly {names[shares > 0.9].item()}"
+    x = np.random.default_rng(0).normal(mean, sd, (400, 3))
+    if "multiply" in s:
+        x[:, s("multiply $x_#") - 1] *= s("$ by #")
+    x = (x - mean * ("subtract" in s)) / (sd if "divide" in s else 1)
+    squares = (np.diff(x, axis=0) ** 2).sum(axis=0)
+    shares = squares / squares.sum()
+    return "All equally" if shares.min() > 0.25 else f"Mainly {names[shares > 0.9].item()}"
 
 
 @solves("1.5")
@@ -102,7 +106,12 @@ def _(s):
 
 @solves("2.6")
 def _(s):
-    return s.of_two("x^" not in s, "sqrt" in s)
+    n = 250_000
+    x, k = np.linspace(0, 1, 101), round(n**0.5) if "sqrt" in s else s("K = #")
+    truth, at_neighbours = s.truth(x), s.truth(x + k / n)
+    line = np.var(truth - np.polyval(np.polyfit(x, truth, 1), x)) + 2 / n
+    knn = np.mean((at_neighbours - truth) ** 2) + 1 / k
+    return s.of_two(line < 0.005, knn < 0.005)  # what is left above a floor of 1
 
 
 @solves("2.7")
@@ -225,13 +234,41 @@ def _(s):
 
 @solves("4.6")
 def _(s):
-    subject = "the method" if s("repeats steps #") == 1 else "this one fit"
-    return s.choice_with(f"{subject}, {'at' if 'Set $x_0' in s else 'over'}")
+    steps = dict(re.findall(r"(\d)\. (Draw .*?)\.", s.text))
+    again = re.findall(r"\d", re.search(r"repeats (.*) many", s.text)[1])
+    drawn, scored = {}, []
+    for time, number in enumerate([*steps, *again * 5]):
+        if "label" in steps[number]:
+            scored.append((drawn["fit"], drawn["place"]))
+        else:
+            drawn["fit" if "training" in steps[number] else "place"] = time
+    fits, places = (len(set(each)) for each in zip(*scored))
+    subject = "the method" if fits > 1 else "one fit"
+    return s.choice_with(f"{subject}, {'over all' if places > 1 else 'at one'}")
 
 
 @solves("4.7")
 def _(s):
-    return s.choice_with("same" if "copies" in s else "not to" if "more measure" in s else "rises")
+    n, count = s("fitted to # points"), s("add **#")
+    rng = np.random.default_rng(0)
+    factors = rng.normal(size=(n + 400, 2))
+    y = factors.sum(axis=1) > 0
+
+    def measure(times):
+        return (np.tile(factors, times) + rng.normal(size=(len(y), 2 * times))) / 2**0.5
+
+    def error(x):
+        rows = cdist(x[n:], x[:n]).argpartition(5)[:, :5]
+        return np.mean((y[rows].mean(axis=1) > 0.5) != y[n:])
+
+    x = measure(1)
+    if "pure noise" in s:
+        added = rng.normal(size=(len(y), count))
+    else:
+        added = np.tile(x, count) if "copies" in s else measure(count)
+    before, after = error(x), error(np.c_[x, added])
+    assert after > 0 and before < 0.4
+    return s.choice_with("same" if after == before else "not to" if after < before else "rises")
 
 
 @solves("5.1")
@@ -270,10 +307,9 @@ def _(s):
 
 @solves("5.5")
 def _(s):
-    p, ones = s("probability #"), s("#% of") / 100
-    usual, average = 1 - p if ones > 0.5 else p, ones * (1 - p) + (1 - ones) * p
-    bias = "above zero" if usual > min(p, 1 - p) else "zero"
-    return f"The bias is {bias}, and variance {'harms' if average > usual else 'helps'}"
+    p, ones = s.rows[1], s.rows[2] / 100
+    usual, average = np.where(ones > 0.5, 1 - p, p), ones * (1 - p) + (1 - ones) * p
+    return s.of_two(*(average > usual if "**harm**" in s else average < usual))
 
 
 @solves("5.6")

@@ -1,5 +1,6 @@
 """Chapters 6 to 11, answered from what is shown, and by another route than the bank's."""
 
+import functools
 import re
 from itertools import product
 
@@ -41,9 +42,8 @@ def _(s):
 
 @solves("6.5")
 def _(s):
-    slope = s("+ #x") if " + " in s else -s("- #x")
-    x = np.linspace(0, 1, s("has # new"))
-    bias = weights(x, [0, 0.5, 1], s("K = #")) @ (slope * x) - slope * np.array([0, 0.5, 1])
+    x, places = np.linspace(0, 1, s("has # new")), np.array([0, 0.5, 1])
+    bias = weights(x, places, s("K = #")) @ s.truth(x) - s.truth(places)
     shown = [s.series("_bias", i)[1][::50] for i in range(4)]
     (found,) = [i for i in range(4) if np.allclose(shown[i], bias, atol=0.02)]
     return f"Panel {found + 1}"
@@ -97,7 +97,7 @@ def _(s):
     inner = slice(100, 300, 4)
     fit = weights(x, grid[inner], s("K = #")) @ np.interp(x, grid, truth)
     gain = fit @ truth[inner] / (truth[inner] @ truth[inner])
-    return s.choice_with("right way" if gain > 0.1 else "upside" if gain < -0.1 else "flat")
+    return s.choice_with("same places" if gain > 0.1 else "exchanged" if gain < -0.1 else "flat")
 
 
 @solves("7.5")
@@ -140,7 +140,7 @@ def _(s):
 def _(s):
     signs = {
         "week after": "leaks",
-        "visits are dealt": "Subjects",
+        "visits are divided": "Subjects",
         "ten folds together": "of features",
         "lowest mean error": "of $K$",
     }
@@ -173,8 +173,21 @@ def _(s):
 @solves("8.7")
 def _(s):
     site, unit = re.search(r"covers \d+ (.*?) in one region, with \d+ (\w+)", s.text).groups()
-    signs = {"lost": "at random", "other ": unit, "neighbouring": site, "next year": "latest"}
-    (found,) = [cut for sign, cut in signs.items() if sign in s]
+    sites, units, months = np.indices((4, 4, 6)).reshape(3, -1)
+    rows = np.c_[sites, 4 * sites + units, months]
+    cuts = {
+        "at random": np.arange(len(rows)) % 7 == 0,
+        f"whole {unit}": units == 0,
+        f"whole {site}": sites == 0,
+        "latest": months == 5,
+    }
+    task = re.search(r"\*\*(.*)\*\*", s.text)[1]
+    known = ["another region" not in task, f"these {unit}" in task, "next year" not in task]
+    (found,) = [
+        name
+        for name, held in cuts.items()
+        if [np.isin(column[held], column[~held]).all() for column in rows.T] == known
+    ]
     return s.choice_with(found)
 
 
@@ -326,10 +339,63 @@ def _(s):
 
 @solves("11.5")
 def _(s):
-    n = s("table of #")
-    if "-fold" in s:
-        return s.choice_with(f"with {np.sum(np.arange(n) % s('run #-fold') != 0)} rows")
-    return s.choice_with("own fit" if "million" in s else "own $x$" if "add $" in s else f" {n} ")
+    n, step = s("table of # rows"), re.search(r" - (.*)\. Which", s.text)[1]
+    step = step.replace(f"{n + 1} rows", "5 rows").replace(f"{n} rows", "4 rows")
+    errors = {
+        "conditional": _nearest_mse(OUR_X, OUR_Y, *_tables(1, seed=1)),
+        f"with {n} rows": _expected_mse(4),
+        "in-sample": 2 * SD**2,
+    }
+    found = _average_of(re.sub(r"/\d+", "", step))
+    (name,) = [name for name, error in errors.items() if np.isclose(found, error, rtol=0.06)] or [
+        "fewer rows" for rows in (2, 3) if np.isclose(found, _expected_mse(rows), rtol=0.06)
+    ]
+    return s.choice_with(name)
+
+
+# 11.5 and 11.7 are run in miniature: one neighbour, a few rows, and the truth f(x) = x.
+SD, REPEATS = 0.04, 20_000
+OUR_X = np.array([[0.1, 0.2, 0.3, 0.35]])
+OUR_Y = OUR_X + np.array([1, -1, 1, -1]) * SD
+
+
+@functools.cache
+def _tables(rows, seed=0):
+    rng = np.random.default_rng([rows, seed])
+    x = rng.random((REPEATS, rows))
+    return x, rng.normal(x, SD)
+
+
+def _nearest_mse(x, y, new_x, new_y):
+    rows = abs(new_x[:, :, None] - x[:, None]).argmin(axis=2)
+    return np.mean((np.take_along_axis(y, rows, axis=1) - new_y) ** 2)
+
+
+@functools.cache
+def _expected_mse(rows):
+    return _nearest_mse(*_tables(rows, seed=2), *_tables(1, seed=3))
+
+
+def _held_out_mse(x, y, folds):
+    """Score the first fold. All the folds have the same average."""
+    held = np.arange(x.shape[1]) < max(1, x.shape[1] // folds)
+    return _nearest_mse(x[:, ~held], y[:, ~held], x[:, held], y[:, held])
+
+
+@functools.cache
+def _average_of(step):
+    if "our $x$" in step:
+        y, second = np.random.default_rng(0).normal(OUR_X, SD, (2, REPEATS, 4))
+        if "add" in step:
+            return _nearest_mse(OUR_X, y, OUR_X, y) + 2 * SD**2
+        return _nearest_mse(OUR_X, y, OUR_X, second)
+    x, y = _tables(1 if "one new row" in step else int(re.search(r"(\d) rows", step)[1]))
+    if "our fit" in step:
+        return _nearest_mse(OUR_X, OUR_Y, x, y)
+    if "one more" in step:
+        return _nearest_mse(x, y, *_tables(1))
+    folds = re.search(r"(\d)-fold", step)
+    return _held_out_mse(x, y, int(folds[1]) if folds else 2 if "half" in step else x.shape[1])
 
 
 @solves("11.6")
@@ -342,5 +408,19 @@ def _(s):
 @solves("11.7")
 def _(s):
     side, *names = re.search(r"\*\*(\w+)\*\* on average: (.*), or (.*)\?", s.text).groups()
-    held_out = ["out-of-bag" in name or "fold" in name for name in names]
-    return s.of_two(*(each == (side == "high") for each in held_out))
+    sign = 1 if side == "high" else -1
+    return s.of_two(*(sign * (_estimates()[name] / _expected_mse(6) - 1) > 0.1 for name in names))
+
+
+@functools.cache
+def _estimates():
+    x, y = _tables(6)
+    rows = np.random.default_rng(0).integers(6, size=x.shape)
+    bag = np.take_along_axis(x, rows, axis=1), np.take_along_axis(y, rows, axis=1)
+    out = (rows != 0).all(axis=1)  # the first row stands for any
+    return {
+        "the training error": _nearest_mse(x, y, x, y),
+        "the naive bootstrap": _nearest_mse(*bag, x, y),
+        "the out-of-bag error": _nearest_mse(bag[0][out], bag[1][out], x[out, :1], y[out, :1]),
+        "two-fold cross-validation": _held_out_mse(x, y, 2),
+    }

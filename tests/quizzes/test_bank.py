@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -74,6 +75,21 @@ def cannot_be_answered_by_rote(id):
             )
             guesses.append(Counter(length=told))
     assert max(max(each.values()) for each in guesses) <= 120
+
+
+@pytest.mark.parametrize("id", ["1.1", "2.7", "4.6", "5.5", "8.5", "10.7", "11.5"])
+def test_the_next_version_has_another_right_answer(id):
+    drawn = exam_variants(QUESTIONS[id], 1, 20)
+    answers = [right_choice(x) if x.choices else x.value for x in drawn]
+    if id == "10.7":  # another variance of the noise does not make another answer
+        answers = [x.explanation for x in drawn]
+    assert all(a != b for a, b in pairwise(answers))
+
+
+def test_the_possible_test_mse_can_fall_rise_or_be_a_u():
+    curves = [Shown(x).series("_test", "abc".index(x.answer))[1] for x in variants("2.2")]
+    shapes = Counter("rises" if y[1] > y[0] else "U" if y[-1] > y[0] else "falls" for y in curves)
+    assert len(shapes) == 3 and max(shapes.values()) < 100
 
 
 @pytest.mark.slow

@@ -103,17 +103,27 @@ def units(rng: Rng) -> Variant:
     correlation[useful] = rng.integers(7, 10) / 10
     names = ["$x_1$", "$x_2$", "$x_3$"]
     rows = {"feature": names, "mean": mean, "SD": sd, "correlation with $y$": correlation}
+    scaled = rng.integers(3)
+    steps = {
+        "subtract each feature's mean": sd,
+        "divide each feature by its SD": np.ones(3),
+        f"multiply {names[scaled]} by 1000": sd * np.where(np.arange(3) == scaled, 1000, 1),
+    }
+    step = pick(rng, steps)
+    after = steps[step]
+    spreads = f"After this step the SDs are {listed(after)}."
     return choice(
-        f"""KNN uses Euclidean distance on these three features, in the units of the table.
-        {table(rows)} Which of them decides who the neighbours are?""",
-        f"Mainly {names[wide]}",
+        f"""A training set has three features. {table(rows)} We {step}, and then use KNN with
+        Euclidean distance. Which feature decides who the neighbours are?""",
+        f"Mainly {names[after.argmax()]}" if np.ptp(after) else "All equally",
         {
+            f"Mainly {names[wide]}": f"It had the largest SD only before the step. {spreads}",
             f"Mainly {names[high]}": "Its mean is large, but a mean cancels in every difference.",
             f"Mainly {names[useful]}": "It predicts best, but the distance never looks at $y$.",
-            "All equally": "That would be so only after standardising the features.",
+            "All equally": f"That needs equal SDs. {spreads}",
         },
-        f"""The distance adds up squared differences, whatever their units. Differences
-        in {names[wide]} are around {sd[wide]:g}, far larger than those in the other features.""",
+        f"""The distance adds up squared differences, whatever their units. So a feature's SD
+        decides how much it counts. {spreads}""",
     )
 
 

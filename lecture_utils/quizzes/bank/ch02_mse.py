@@ -42,34 +42,38 @@ def held_out(rng: Rng) -> Variant:
 def shape_of_test_mse(rng: Rng) -> Variant:
     ks, noise = np.array([1, 3, 5, 7, 9, 13, 17, 21, 27, 35]), rng.integers(1, 6)
     wave = np.sin(np.linspace(0, rng.uniform(6, 10), 100) + rng.uniform(0, 6.3))
-    curves = knn_curves(wave * rng.uniform(2, 4) * noise**0.5, float(noise), ks)
-    train, test = curves["training MSE"], curves["test MSE"]
-    require(1.7 * noise < test[-1] < 2.8 * noise)
+    # Test MSE falls for a level truth, is a U for a wave, and rises for a very rough truth.
+    truths = np.array([0 * wave, wave * rng.uniform(2, 4), rng.normal(0, 1.35, 100)]) * noise**0.5
+    problems = [knn_curves(truth, float(noise), ks) for truth in truths]
+    require(all(2.4 * noise < each["test MSE"][-1] < 3.2 * noise for each in problems[1:]))
+    sound, dips, starts_low = (problems[i] for i in rng.permutation(3))
     inverse = pick(rng, [True, False])
 
-    def beside_training(candidate: np.ndarray) -> Panel:
+    def beside_training(curves: dict[str, np.ndarray], change: np.ndarray) -> Panel:
         x, ticks = (1 / ks, [0.03, 0.1, 0.3, 1]) if inverse else (ks, [1, 3, 10, 30])
-        panel = Panel("$1/K$" if inverse else "$K$", "MSE", xscale="log", ylim=(0, 3 * noise))
+        panel = Panel("$1/K$" if inverse else "$K$", "MSE", xscale="log", ylim=(0, 3.4 * noise))
         panel.settings |= {"xticks": ticks, "xticklabels": [f"{tick:g}" for tick in ticks]}
+        panel.settings["yticks"] = noise * np.arange(4)
         panel.curve(x, np.full(len(x), noise), "_noise", DOTTED)
-        panel.curve(x, train, "_training", DASHED)
-        panel.curve(x, candidate, "_test")
+        panel.curve(x, curves["training MSE"], "_training", DASHED)
+        panel.curve(x, curves["test MSE"] + change, "_test")
         return panel
 
-    dipping = test - 0.75 * noise * np.exp(-(np.log(ks / 4.5) ** 2) / 0.7)
-    levelling = curves["squared bias"] + 1.08 * noise
+    dip = (0.55 * noise - dips["test MSE"]) * np.exp(-(np.log(ks / 5) ** 2) / 0.7)
     return which_panel(
         rng,
-        """Each panel shows KNN's training MSE (dashed) and the variance of the noise (dotted).
-        In which panel could the solid curve be KNN's expected test MSE?""",
-        beside_training(test),
+        """The panels are for three different truths. Each shows KNN's training MSE (dashed) and the
+        variance of the noise (dotted). In which panel could the solid curve be KNN's expected
+        test MSE?""",
+        beside_training(sound, np.zeros(len(ks))),
         {
-            beside_training(dipping): "It goes below the noise floor, and no test MSE can.",
-            beside_training(levelling): """It is near the floor at $K = 1$. But that fit copies
-            one neighbour's noise, so its test MSE is at least twice the floor.""",
+            beside_training(dips, dip): "It goes below the noise floor, and no test MSE can.",
+            beside_training(starts_low, -0.8 * noise / ks): """It is near the floor at $K = 1$. But
+            that fit copies one neighbour's noise, so its test MSE is at least twice the floor.""",
         },
         """Test MSE is never below the noise floor. At $K = 1$, where training MSE is 0, it holds
-        the neighbour's noise and the new outcome's noise, so it is at least twice the floor.""",
+        the neighbour's noise and the new outcome's noise, so it is at least twice the floor.
+        It need not be a U: that depends on the truth.""",
         "A dashed curve, a solid curve and a level dotted line, against KNN's setting.",
     )
 
@@ -189,6 +193,7 @@ def possible(rng: Rng) -> Variant:
             else f"Claim {i + 1} puts test MSE {'above' if holds[i] else 'below'} the floor, "
             f"${sd}^2 = {floor:g}$, which is {'possible' if holds[i] else 'impossible'}."
         )
+    require(any("test" in claim for claim in claims))
     return which_of_two(
         f"""In a regression problem the noise has standard deviation {sd}. Two people each use
         a method of their own.

@@ -168,19 +168,21 @@ def threshold(rng: Rng) -> Variant:
 
 @question("4.6", "What does this test error average over?", minutes=2)
 def averaged_over(rng: Rng) -> Variant:
-    k, n, x0 = pick(rng, [3, 5, 7, 9]), 10 * rng.integers(3, 10), rng.integers(1, 5)
+    k, n = pick(rng, [3, 5, 7, 9]), 10 * rng.integers(3, 10)
     cases = {
-        "How good is this one fit, over all new cases?": (False, True),
-        "How good is the method, over all new cases?": (True, True),
-        f"How good is this one fit, at $x = {x0}$?": (False, False),
-        f"How good is the method, at $x = {x0}$?": (True, False),
+        "How good is one fit, over all values of $x$?": (False, True),
+        "How good is the method, over all values of $x$?": (True, True),
+        "How good is one fit, at one value of $x$?": (False, False),
+        "How good is the method, at one value of $x$?": (True, False),
     }
     right = pick(rng, cases)
     refit, anywhere = cases[right]
-    train = f"Draw {n} training points, and fit KNN with $K = {k}$."
-    place = "Draw $x_0$ from the process." if anywhere else f"Set $x_0 = {x0}$."
-    score = "Draw a label at $x_0$, and record whether the fit predicts it wrongly."
-    first, last = 1 if refit else 2, 3
+    repeated = {
+        f"Draw {n} training points, and fit KNN with $K = {k}$.": refit,
+        "Draw a test point $x_0$.": anywhere,
+    }
+    steps = sorted(rng.permutation(list(repeated)).tolist(), key=lambda step: repeated[step])
+    again = ["only step 3", "steps 2 and 3", "steps 1, 2 and 3"][refit + anywhere]
     reasons = [
         "Each repeat draws a new training set, so the result is about the method."
         if refit
@@ -192,12 +194,12 @@ def averaged_over(rng: Rng) -> Variant:
     return choice(
         f"""A simulation has three steps.
 
-        1. {train}
-        2. {place}
-        3. {score}
+        1. {steps[0]}
+        2. {steps[1]}
+        3. Draw a label at $x_0$, and record whether the fit predicts it wrongly.
 
-        It runs all three once, then repeats steps {first} to {last} many times, and reports the
-        share of mistakes. Which question does that number answer?""",
+        It runs all three once. Then it repeats {again} many times, and reports the share of
+        mistakes. Which question does that number answer?""",
         right,
         {
             asked: " ".join(why for a, b, why in zip(case, cases[right], reasons) if a != b)
@@ -212,7 +214,7 @@ def more_features(rng: Rng) -> Variant:
     n, copies = 50 * rng.integers(2, 7), 5 * rng.integers(4, 20)
     cases = {
         "It rises": (
-            f"{2 * copies} features, each of them standard normal and independent of all else",
+            f"{2 * copies} standardised features of pure noise, each independent of the others",
             """Every feature counts equally in the distance. The new ones say nothing about the
             factors, so the neighbours are no longer close in the ways that matter.""",
         ),

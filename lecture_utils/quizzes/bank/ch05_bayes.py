@@ -14,7 +14,7 @@ from lecture_utils.quizzes import (
     table,
 )
 from lecture_utils.quizzes.format import DASHED, GREY
-from lecture_utils.quizzes.patterns import listed, ruled, summed
+from lecture_utils.quizzes.patterns import listed, ruled, summed, which_of_two
 
 
 @question("5.1", "The Bayes error from a table", minutes=3)
@@ -123,26 +123,26 @@ def one_neighbour(rng: Rng) -> Variant:
 
 @question("5.5", "Does variance harm or help?", minutes=2)
 def harm_or_help(rng: Rng) -> Variant:
-    p = pick(rng, [0.1, 0.15, 0.2, 0.25, 0.3, 0.7, 0.75, 0.8, 0.85, 0.9])
-    ones = pick(rng, [10, 20, 30, 35, 65, 70, 80, 90])
-    best, usual = int(p > 0.5), int(ones > 50)
-    bias, effect = ("zero", "harms") if best == usual else ("above zero", "helps")
-    about_bias = f"The Bayes rule predicts {best} and the usual prediction is {usual}, "
-    about_bias += f"so the bias is {bias}."
-    about_variance = f"""A refit that differs from the usual prediction picks the
-    {"less" if best == usual else "more"} probable class, so variance {effect}."""
-    return choice(
-        f"""At $x_0$, class 1 has probability {p}, and class 0 has the rest. Over all training sets,
-        {ones}% of a method's refits predict class 1 there. In the decomposition of 0-1 loss, what
-        is true at $x_0$?""",
-        f"The bias is {bias}, and variance {effect}",
-        {
-            f"The bias is {b}, and variance {v}": about_variance if b == bias else about_bias
-            for b in ("zero", "above zero")
-            for v in ("harms", "helps")
-        },
-        f"{about_bias} {about_variance}",
-        in_order=True,
+    p = rng.choice([0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9], 2, replace=False)
+    ones = rng.choice([10, 20, 30, 35, 65, 70, 80, 90], 2, replace=False)
+    best, usual = (p > 0.5).astype(int), (ones > 50).astype(int)
+    effect = pick(rng, ["harm", "help"])
+    rows = {
+        "place": "PQ",
+        "true probability of class 1": p,
+        "% of refits that predict class 1": ones,
+    }
+    return which_of_two(
+        f"""There are two classes, 0 and 1. A method is refitted on very many training sets.
+        {table(rows)} In the decomposition of 0-1 loss, where does variance **{effect}**?""",
+        ["at P", "at Q"],
+        list((best == usual) == (effect == "harm")),
+        [
+            f"""At {name} the Bayes rule predicts {b}, and the usual prediction is {u}. A refit that
+            differs from the usual one picks the {"less" if b == u else "more"} probable class, so
+            variance {"harms" if b == u else "helps"}."""
+            for name, b, u in zip("PQ", best, usual)
+        ],
     )
 
 

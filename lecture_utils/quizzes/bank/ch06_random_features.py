@@ -141,32 +141,36 @@ def which_design(rng: Rng) -> Variant:
 
 @question("6.5", "The shape of boundary bias", minutes=2)
 def boundary_bias(rng: Rng) -> Variant:
-    slope, start = pick(rng, [-4, -3, -2, 2, 3, 4]), int(rng.integers(1, 9))
-    n, share = pick(rng, [200, 300, 400, 500]), pick(rng, [0.3, 0.4, 0.5])
+    size, start = rng.integers(2, 6), rng.integers(1, 9)
+    n, share = pick(rng, [200, 300, 400, 500]), pick(rng, [0.2, 0.25, 0.3])
     x = np.linspace(0, 1, 101)
-    bias = slope * (np.clip(x, share / 2, 1 - share / 2) - x)
+    centre = np.clip(x, share / 2, 1 - share / 2)  # of the window of neighbours
+    line, valley = centre - x, (centre - 0.5) ** 2 + share**2 / 12 - (x - 0.5) ** 2
+    biases = {
+        f"{start} + {size}x": size * line,
+        f"{start} - {size}x": -size * line,
+        f"{start} + {size}(x - 0.5)^2": size * valley,
+        f"{start} - {size}(x - 0.5)^2": -size * valley,
+    }
+    truth = pick(rng, biases)
+    bias = biases.pop(truth)
 
     def showing(curve: np.ndarray) -> Panel:
         panel = Panel("$x_0$", "bias", xticks=[0, 0.5, 1], yticks=[0])
-        panel.settings["ylim"] = (-1.2 * abs(bias[0]), 1.2 * abs(bias[0]))
+        panel.settings["ylim"] = (-0.6 * size * share, 0.6 * size * share)
         panel.grid(True, axis="y")
         panel.curve(x, curve, "_bias", linewidth=2)
         return panel
 
-    left, right = ("higher", "lower") if slope > 0 else ("lower", "higher")
+    left, right = ("higher" if end > 0 else "lower" for end in bias[[0, -1]])
     at_left = f"Near 0 the neighbours lie to the right, where the truth is {left}."
     at_right = f"Near 1 the neighbours lie to the left, where the truth is {right}."
     return which_panel(
         rng,
-        f"""The truth is $f(x) = {summed([start, slope])}x$. Each training set has {n} new $x$'s,
-        uniform from 0 to 1. Which panel shows the bias (not squared) of KNN with
-        $K = {n * share:g}$?""",
+        f"""The truth is $f(x) = {truth}$. Each training set has {n} new $x$'s, uniform from 0 to 1.
+        Which panel shows the bias (not squared) of KNN with $K = {n * share:g}$?""",
         showing(bias),
-        {
-            showing(-bias): f"Both signs are wrong. {at_left}",
-            showing(np.sign(slope) * abs(bias)): f"The two ends have opposite signs. {at_right}",
-            showing(-np.sign(slope) * abs(bias)): f"The two ends have opposite signs. {at_left}",
-        },
+        {showing(b): at_left if b[0] * bias[0] < 0 else at_right for b in biases.values()},
         f"The bias is the average prediction minus the truth. {at_left} {at_right}",
         "A curve of bias against the test point, from 0 to 1.",
     )
@@ -175,11 +179,14 @@ def boundary_bias(rng: Rng) -> Variant:
 @question("6.6", "Is it filed under bias or variance?", minutes=2)
 def filing(rng: Rng) -> Variant:
     biased, varies = rng.integers(2, size=2) == 1
-    x0, slope, gap = rng.integers(30, 70), rng.integers(2, 6), rng.integers(1, 4)
-    if varies and not biased:
+    x0, slope, gap = int(rng.integers(30, 70)), rng.integers(2, 6), rng.integers(1, 4)
+    if varies and pick(rng, [True, False]):
+        x0 = pick(rng, [0, 100]) if biased else x0
         design = "Every refit draws 200 new $x$'s, uniform from 0 to 100, and there is no noise."
         reasons = [
-            "Random neighbours fall on either side equally often, so there is no bias.",
+            "At an end of the range the neighbours always lie on one side, which gives a bias."
+            if biased
+            else "Random neighbours fall on either side equally often, so there is no bias.",
             "The neighbours' mean changes from one refit to the next, which is variance.",
         ]
     else:

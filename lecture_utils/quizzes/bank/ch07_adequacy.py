@@ -93,10 +93,12 @@ def forest_variance(rng: Rng) -> Variant:
 @question("7.4", "KNN's average fit to a wave", minutes=2)
 def wave(rng: Rng) -> Variant:
     periods, per_period = rng.integers(5, 9), pick(rng, [20, 24, 28, 32, 40])
+    weaker = "A weaker wave, with peaks in the same places"
+    turned = "A weaker wave, with peaks and valleys exchanged"
     cases = {
-        "A weaker wave, the right way up": (0.5, "on a peak it holds only the upper half"),
+        weaker: (0.5, "on a peak it holds only the upper half"),
         "Almost a flat line": (1, "the wave averages to zero over it, wherever it is"),
-        "A weaker wave, upside down": (1.5, "on a peak it holds two valleys and only one peak"),
+        turned: (1.5, "on a peak it holds two valleys and only one peak"),
     }
     right = pick(rng, cases)
     span, result = cases[right]
@@ -110,9 +112,9 @@ def wave(rng: Rng) -> Variant:
         $K = {span * per_period:g}$ look like?""",
         right,
         {
-            "A weaker wave, the right way up": f"That needs a shorter window, {window}.",
+            weaker: f"That needs a shorter window, {window}.",
             "Almost a flat line": f"That needs a window of whole periods, {window}.",
-            "A weaker wave, upside down": f"That needs a window of over one period, {window}.",
+            turned: f"That needs a window of over one period, {window}.",
             "The same wave, moved sideways": "The neighbours lie on both sides, so nothing moves.",
         },
         f"""There are {periods} periods, so each holds about {per_period} points. The window of

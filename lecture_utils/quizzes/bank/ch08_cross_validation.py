@@ -18,9 +18,9 @@ from lecture_utils.quizzes.patterns import listed, nearest, ruled, summed
 # What is measured, where, and what is predicted.
 STUDIES = [
     ("patient", "hospital", "infection"),
-    ("cow", "farm", "lameness"),
+    ("cow", "farm", "illness"),
     ("pump", "power station", "failure"),
-    ("tree", "orchard", "disease"),
+    ("plant", "garden", "disease"),
 ]
 
 
@@ -45,10 +45,10 @@ def leave_one_out(rng: Rng) -> Variant:
 @question("8.2", "The one-standard-error rule", minutes=2)
 def one_standard_error(rng: Rng) -> Variant:
     ks = np.sort(rng.choice([1, 2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50, 70], 8, replace=False))
-    best, low, se = rng.integers(2, 5), 2 * rng.integers(5, 20), 4
-    chosen = best + rng.integers(1, 3)
+    best, low, se = rng.integers(2, 4), 2 * rng.integers(5, 20), 4
+    chosen = best + rng.integers(1, 4)
     before = [2, *(6 + 3 * np.arange(best - 1) + rng.integers(0, 2, best - 1))][::-1]
-    after = [*[1, 2][best - chosen :], *(6 + 3 * np.arange(7 - chosen))]
+    after = [*[1, 1, 2][best - chosen :], *(6 + 3 * np.arange(7 - chosen))]
     errors = low + np.array([*before, 0, *after])
     ticks = range(low - se, errors.max() + se + 2, 2)
     panel = ruled("$K$", "cross-validated MSE", range(8), ticks, xticklabels=[*map(str, ks)])
@@ -83,9 +83,9 @@ def trap(rng: Rng) -> Variant:
             "Later treatments follow from the outcome, and are not known when we must predict.",
         ),
         "Subjects are repeated across the folds": (
-            f"The {unit}s are dealt at random into ten folds.",
-            f"Whole {unit}s are dealt out, so each one's rows stay together.",
-            "The visits are dealt at random into ten folds.",
+            f"The {unit}s are divided at random into ten folds.",
+            f"Each {unit} goes to one fold, so its rows stay together.",
+            "The visits are divided at random into ten folds.",
             f"A held-out visit has other visits of the same {unit} among its training rows.",
         ),
         "The choice of features saw held-out rows": (
@@ -109,7 +109,7 @@ def trap(rng: Rng) -> Variant:
     plan = "\n".join(f"- {step[2 if name == right else 0]}" for name, step in steps.items())
     return choice(
         f"""A study has {visits} visits to each of {units} {unit}s, with one row for each visit and
-        2,000 features. KNN is to detect {event} during the first visit to a new {unit}.
+        2,000 features. KNN is to detect {event} in a {unit} that is not in the study.
 
         {plan}
 
@@ -130,7 +130,7 @@ def baseline(rng: Rng) -> Variant:
         f"""A table has {total} rows, in three classes.
         {table({"class": "ABC", "rows": shares * total // 100})}
         KNN's cross-validated error rate is {error:g}. By how much is that lower than the error rate
-        of the baseline? Give the difference between the two rates.""",
+        of the baseline, the best rule that uses no features? Give the difference.""",
         base - error,
         f"""The baseline ignores the features and always predicts the most common class,
         {"ABC"[shares.argmax()]}. Its error rate is {base:g}. Subtract {error:g}.""",
@@ -226,7 +226,7 @@ def which_folds(rng: Rng) -> Variant:
             f"new {unit}s at {site}s that the model knows",
         ),
         f"Hold out whole {site}s": (
-            f"estimate the readings, in the same months, of {unit}s in a neighbouring region",
+            f"estimate the readings, in the same months, of {unit}s in another region",
             f"{unit}s at {site}s that the model has never seen",
         ),
         "Hold out the latest months": (

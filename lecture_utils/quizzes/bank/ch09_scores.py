@@ -130,6 +130,7 @@ def what_changes(rng: Rng) -> Variant:
         f"We move the threshold to {new}.": {
             "sensitivity": (True, "counts the ill who are above the threshold"),
             "specificity": (True, "counts the healthy who are below the threshold"),
+            "share of people with an alarm": (True, "counts all who are above the threshold"),
             "AUC": (False, "already covers every threshold"),
             "Brier score": (False, "uses the probabilities, and no threshold"),
         },
@@ -138,6 +139,7 @@ def what_changes(rng: Rng) -> Variant:
             "log loss": (True, "uses the values of the probabilities"),
             "AUC": (False, "uses only the order of the scores, which is the same"),
             "precision": (False, "is the same, because the same people get an alarm"),
+            "share of people with an alarm": (False, "stays: the same people pass the threshold"),
         },
     }
     change = pick(rng, cases)
@@ -155,6 +157,7 @@ def what_changes(rng: Rng) -> Variant:
 @question("9.6", "The expected Brier score", minutes=2)
 def brier(rng: Rng) -> Variant:
     p, said = rng.choice(range(1, 10), 2, replace=False) / 10
+    require(said != 0.5)  # it scores 0.25 whatever the truth is
     return number(
         f"""At $x_0$ the true probability of class 1 is {p}. A forecaster always says {said} there.
         What is the forecaster's expected Brier score at $x_0$?""",

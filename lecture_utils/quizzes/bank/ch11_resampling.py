@@ -133,31 +133,51 @@ def point_632(rng: Rng) -> Variant:
 @question("11.5", "Which error does this estimate?", minutes=2)
 def which_error(rng: Rng) -> Variant:
     n, folds, k = 20 * rng.integers(3, 11), pick(rng, [2, 4, 5]), rng.integers(3, 16)
+    new_table, new_outcomes = f"Draw a new table of {n} rows", "Draw new outcomes at our $x$'s"
+    # Each error, with the steps that lead to it, and what those steps have in common.
     cases = {
-        "The test error of our own fit": (
-            "score the fit on a million new cases from the same process",
-            "keeps the fit fixed, and tests it on new $x$'s with new outcomes",
+        "The conditional test error": (
+            [
+                "Draw one new row, and score our fit on it",
+                f"{new_table}, and score our fit on it",
+            ],
+            "one fit is kept, and is scored at new $x$'s",
         ),
-        f"The method's average test error with {n} rows": (
-            "draw 1,000 more such tables, fit to each, score each fit on new cases, and average",
-            "averages over training sets of the full size",
+        f"The expected test error with {n} rows": (
+            [
+                f"{new_table}, fit again, and score on one more new row",
+                f"Draw a new table of {n + 1} rows, and run leave-one-out cross-validation",
+            ],
+            f"every fit has {n} new rows, and is scored on a row that it has not seen",
         ),
-        f"The method's average test error with {n - n // folds} rows": (
-            f"run {folds}-fold cross-validation on the table",
-            f"tests fits that each lack one of {folds} folds",
+        "The expected test error with fewer rows": (
+            [
+                f"{new_table}, and run {folds}-fold cross-validation",
+                f"{new_table}, fit again to half of it, and score on the rest",
+            ],
+            f"every fit has only a part of {n} new rows, and is scored on the rest",
         ),
-        "The error on new outcomes at our own $x$'s": (
-            rf"add $2\sigma^2/{k}$ to the training MSE, with the true $\sigma^2$",
-            r"adds the optimism, $2\sigma^2\,\text{df}/n$, to the training MSE, as $C_p$ does",
+        "The expected in-sample error": (
+            [
+                rf"{new_outcomes}, fit again, and add $2\sigma^2/{k}$ to the training MSE",
+                f"{new_outcomes}, fit again, and score on a second set of new outcomes there",
+            ],
+            r"""the $x$'s never change, and the score is that of new outcomes there, or $C_p$, which
+            has the same average""",
         ),
     }
     right = pick(rng, cases)
+    steps, reason = cases[right]
     return choice(
-        f"""We fit KNN with $K = {k}$ to a simulated table of {n} rows. Then we {cases[right][0]}.
-        What does the result estimate most directly?""",
+        rf"""We fit KNN with $K = {k}$ to a simulated table of {n} rows. The noise has variance
+        $\sigma^2$. Then we repeat this step very many times, and average the MSEs that it gives.
+
+        - {pick(rng, steps)}.
+
+        Which number does the average approach?""",
         right,
-        {name: f"For that we need a procedure that {case[1]}." for name, case in cases.items()},
-        f"This procedure {cases[right][1]}.",
+        {name: f"We get that when {case[1]}." for name, case in cases.items()},
+        f"Here {reason}.",
     )
 
 
