@@ -1,4 +1,4 @@
-"""The students' bundle, as `lecture release` writes it and the website offers it."""
+"""The README of the students' bundle, with the wheel that it names."""
 
 from lecture_cli.bundle.wheel import student_wheel
 from lecture_cli.course import Course, as_markdown

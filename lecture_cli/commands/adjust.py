@@ -28,23 +28,23 @@ def declare(command: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with instructor_extra():
-        from lecture_cli.grading import adjust
+        from lecture_cli.grading import adjust_command
 
     place = args.gradebook, args.student, args.assignment
     question, has_points = (args.question or "").lstrip("Qq"), args.points is not None
     is_change = args.undo or args.excuse_late or question or has_points or args.why is not None
     if not is_change:
-        adjust.list_adjustments(*place)
+        adjust_command.list_adjustments(*place)
     elif args.list:
         raise ValueError("--list takes only --student and --assignment.")
     elif args.student is None or args.assignment is None:
         raise ValueError("Give --student and --assignment, as they are in grades.csv.")
     elif args.undo:
-        adjust.undo(*place, "" if args.excuse_late else question or None)
+        adjust_command.undo(*place, "" if args.excuse_late else question or None)
     elif has_points != bool(question) or not (question or args.excuse_late):
         raise ValueError("Give --excuse-late, or else both --question and --points.")
     elif not (why := " ".join((args.why or "").split())):
         raise ValueError("Give the reason with --why TEXT. The student will read it.")
     else:
-        adjust.adjust(*place, question, args.points, why)
+        adjust_command.adjust(*place, question, args.points, why)
     return 0

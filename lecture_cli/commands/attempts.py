@@ -26,12 +26,12 @@ def declare(command: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with instructor_extra():
-        from lecture_cli.grading import choose_attempt
+        from lecture_cli.grading import attempts_command
 
     if args.withdraw or args.confirm or args.use is not None:
-        choose_attempt.change(
+        attempts_command.change(
             args.gradebook, args.student, args.assignment, args.use, args.withdraw
         )
     else:
-        choose_attempt.list_attempts(args.gradebook, args.student, args.assignment)
+        attempts_command.list_attempts(args.gradebook, args.student, args.assignment)
     return 0

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from lecture_cli.grading.attempts import printable, set_aside, settle
 from lecture_cli.grading.downloads import read_download
 from lecture_cli.grading.find_hand_ins import UNKNOWN, HandIn
 from lecture_cli.grading.gradebook import Gradebook, opened
@@ -20,10 +19,11 @@ from lecture_cli.grading.records import Record
 from lecture_cli.grading.refresh import read_marks, refresh
 from lecture_cli.grading.regrading import keep_marks, loss
 from lecture_cli.grading.running import Limits, NeedsReview, run
+from lecture_cli.grading.which_attempt_counts import printable, set_aside, settle
 from lecture_cli.grading.written_marks import Sheet
 from lecture_cli.masters import Master
 
-OF_A_RUN = ["results", "review_reason", "confirmable", "repairs", "last_counts"]
+OF_A_RUN = ["results", "review_reason", "confirmable", "repairs", "last_attempt_counts"]
 OF_A_RUN += ["master_digest", "settings_digest"]
 
 

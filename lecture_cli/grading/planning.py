@@ -176,7 +176,10 @@ class Plan:
         record.hand_in_digest, record.settings_digest = hand_in_digest, self.settings
         record.blank = hand_in.blank
         if master := self.masters.get(hand_in.assignment):
-            record.master_digest, record.last_counts = master.digest, master.last_attempt_counts
+            record.master_digest, record.last_attempt_counts = (
+                master.digest,
+                master.last_attempt_counts,
+            )
             record.results = _unscored(hand_in, master)
         return record
 

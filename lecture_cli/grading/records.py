@@ -79,7 +79,7 @@ class Record:
     confirmable: bool = field(default=False, metadata={"key": "unsure"})
     confirmed: str = ""  # the reason for review that the instructor has looked at
     files: dict[str, str] = field(default_factory=dict)  # the digests of those beside the notebook
-    last_counts: bool = False  # as `Master.last_attempt_counts`
+    last_attempt_counts: bool = False  # as `Master.last_attempt_counts`
     superseded: bool | None = False  # under a release that counted the newest: it needs no mark
     excused: str = ""  # why its lateness costs nothing, from adjustments.json
     penalty: float = 0  # the assignment's, from penalties.json

@@ -1,8 +1,8 @@
 """What every command that changes a gradebook does first and last."""
 
-from lecture_cli.grading.attempts import contenders, settle
 from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.reports import write_reports
+from lecture_cli.grading.which_attempt_counts import contenders, settle
 from lecture_cli.grading.written_marks import SHEET, Sheet
 
 

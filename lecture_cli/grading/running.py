@@ -16,9 +16,9 @@ from typing import Any
 
 from lecture_cli.course import read_course
 from lecture_cli.grading.answers import Work
-from lecture_cli.grading.boundary import examiner, hand_in, plain_data
+from lecture_cli.grading.boundary import examiner, plain_data, student_process
 from lecture_cli.grading.boundary.examiner import PATIENCE, Job, Result, Step
-from lecture_cli.grading.boundary.hand_in import TIMEOUT, WORKING_FOLDER
+from lecture_cli.grading.boundary.student_process import TIMEOUT, WORKING_FOLDER
 from lecture_cli.grading.cell_order import plan_steps
 from lecture_cli.masters import Master
 from lecture_cli.sandbox.launch import Breach, new_folder, run_pair
@@ -245,7 +245,9 @@ class _Runner:
             (ours / examiner.RESULTS).touch()
             (ours / examiner.HUNG).touch()
             trusted = Program(f"{examiner.__name__}:main", str(ours))
-            confined = Program(f"{hand_in.__name__}:main", str(theirs), mechanism, self.limits.user)
+            confined = Program(
+                f"{student_process.__name__}:main", str(theirs), mechanism, self.limits.user
+            )
             breach = ""
             try:
                 run_pair(trusted, confined, self.limits.megabytes, seconds, self.stop, modules)

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from lecture_cli.files import keep_out_of_git, zipped
-from lecture_cli.grading.attempts import describe, oldest_first, printable, set_aside
 from lecture_cli.grading.find_hand_ins import UNKNOWN
 from lecture_cli.grading.gradebook import Gradebook, opened, require_gradebook
 from lecture_cli.grading.penalties import percent
@@ -16,6 +15,7 @@ from lecture_cli.grading.planning import MISPLACED
 from lecture_cli.grading.records import Record
 from lecture_cli.grading.refresh import read_marks, refresh
 from lecture_cli.grading.reports import grade_of
+from lecture_cli.grading.which_attempt_counts import describe, oldest_first, printable, set_aside
 from lecture_cli.grading.written_marks import Sheet
 from lecture_cli.lms.canvas import Canvas, is_canvas
 from lecture_cli.lms.matches import Matches
@@ -234,7 +234,9 @@ class _Batch:
             self._list(LATE, who, f"excused: {record.excused}" if record.excused else cost)
         for line in set_aside(self.book, record):
             self._list(CHECK, who, line)
-        is_open = self.penalty and record.is_late and not (record.chosen or record.last_counts)
+        is_open = (
+            self.penalty and record.is_late and not (record.chosen or record.last_attempt_counts)
+        )
         for other in self.book.attempts_at(record.row) if is_open else []:
             if other.late is None and not (other.blank or other.needs_review or other.misplaced):
                 self._list(

@@ -4,7 +4,7 @@
 |---|---|
 | `launch` | What a caller uses: run the two programs, and say which limit was passed |
 | `proof` | Finds a mechanism that works here, by trying to get out of it |
-| `warden`, `usage` | Starts the two, measures them, and kills all that they leave |
+| `warden`, `limits` | Starts the two, measures them, and kills all that they leave |
 | `program` | Starts one of them |
 | `view` | The files and the environment that a confined program gets |
 | `landlock`, `system_calls`, `wrappers` | The mechanisms |

@@ -15,7 +15,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from lecture_cli.sandbox import usage, view
+from lecture_cli.sandbox import limits, view
 from lecture_cli.sandbox.wrappers import WRAPPERS
 
 LANDLOCK = "Landlock"
@@ -87,7 +87,7 @@ def become(entry: str, folder: str, mechanism: str, user: str | None) -> NoRetur
     os.environ.update(view.environment(Path(folder)))
     tempfile.tempdir = None
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-    usage.set_hard_limits()
+    limits.set_hard_limits()
     if user:
         _change_user(user)
     if sys.platform == "linux":

@@ -22,7 +22,7 @@ from contextlib import suppress
 
 import psutil
 
-from lecture_cli.sandbox import usage
+from lecture_cli.sandbox import limits
 from lecture_cli.sandbox.program import Program, preload, start
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -81,7 +81,7 @@ class _Run:
     def _start(self, forks: bool) -> None:
         if sys.platform == "linux":  # so that a process whose parent ends is still found
             ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-        self.size_at_first = usage.size_of(self.confined.folder)
+        self.size_at_first = limits.size_of(self.confined.folder)
         inward, outward = os.pipe(), os.pipe()
         # The ids come from the kernel. Neither program is ever asked for its own.
         self.leaders.append(psutil.Process(start(self.trusted, outward[0], inward[1], forks)))
@@ -104,8 +104,8 @@ class _Run:
         while not is_over:
             is_over = self.over.wait(PAUSE)
             theirs = [process for process in self._find_family() if process not in trusted]
-            breach = usage.excess(theirs, self.megabytes) or usage.excess(trusted, self.megabytes)
-            if breach := breach or usage.disk_excess(
+            breach = limits.excess(theirs, self.megabytes) or limits.excess(trusted, self.megabytes)
+            if breach := breach or limits.disk_excess(
                 self.confined.folder, theirs, self.size_at_first
             ):
                 return breach
@@ -115,8 +115,8 @@ class _Run:
 
     def _find_family(self) -> list[psutil.Process]:
         # Elsewhere than on Linux, an orphan is known only from an earlier look.
-        known = [process for process in self.family if usage.is_alive(process)]
-        found = filter(usage.is_alive, psutil.Process().children(recursive=True))
+        known = [process for process in self.family if limits.is_alive(process)]
+        found = filter(limits.is_alive, psutil.Process().children(recursive=True))
         self.family = list({*known, *found})
         return self.family
 

@@ -10,12 +10,12 @@ import pytest
 
 from lecture_cli.grading import running
 from lecture_cli.grading.running import NeedsReview
-from lecture_cli.sandbox import usage
+from lecture_cli.sandbox import limits
 from tests.grading.test_grade import DOUBLE, MASTERS, grade, grades, hand_in, solved
 from tests.grading.test_running import first, posix
 
 pytestmark = [pytest.mark.slow, posix]
-MEGABYTES = f"b'x' * {usage.MB}"
+MEGABYTES = f"b'x' * {limits.MB}"
 DAEMON = """import subprocess
 subprocess.run("sleep {} &", shell=True, start_new_session=True)"""
 
@@ -109,7 +109,7 @@ def test_a_killed_grader_leaves_no_process_or_folder_and_loses_nothing(tmp_path,
         assert set(sleepers(seconds)) < set(family) and list(scratch.iterdir())
         grader.kill()
     deadline = time.monotonic() + 60
-    while any(map(usage.is_alive, family)):
+    while any(map(limits.is_alive, family)):
         assert time.monotonic() < deadline
         time.sleep(0.1)
     assert list(scratch.iterdir()) == []

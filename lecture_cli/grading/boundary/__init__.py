@@ -3,7 +3,7 @@
 | Module | Job |
 |---|---|
 | `examiner` | The trusted process. It runs the master's checks and hidden tests |
-| `hand_in`, `shell` | The confined process. It runs the student's cells in IPython |
+| `student_process`, `shell` | The confined process. It runs the student's cells in IPython |
 | `calls` | How each asks the other for a value, or calls its functions |
 | `plain_data` | The only form in which anything leaves the student's process |
 

@@ -33,8 +33,8 @@ from lecture_cli.grading.boundary.calls import (
     outline,
     reason_of,
 )
-from lecture_cli.grading.boundary.hand_in import TIMEOUT, WORKING_FOLDER
 from lecture_cli.grading.boundary.shell import GradingShell
+from lecture_cli.grading.boundary.student_process import TIMEOUT, WORKING_FOLDER
 from lecture_utils.checks import BLANK, RIGHT, WRONG
 from lecture_utils.checks.bans import banned_now
 

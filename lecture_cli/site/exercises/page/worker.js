@@ -47,8 +47,6 @@ async function loadPython(files) {
   pyodide.FS.mkdirTree(`${LIBRARIES}/notebooks/exercises`);
   pyodide.FS.chdir(`${LIBRARIES}/notebooks/exercises`);
   pyodide.runPython(`import sys; sys.path.append("${LIBRARIES}"); sys.dont_write_bytecode = True`);
-  // Python then calls out to JavaScript often, and only there can WebKit end a worker.
-  pyodide.setInterruptBuffer(new Uint8Array(1));
   const checking = pyodide.pyimport("checking");
   checking.warm_up();
   return { pyodide, check: checking.check };

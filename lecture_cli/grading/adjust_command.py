@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from lecture_cli.grading.adjustments import Adjustment
-from lecture_cli.grading.attempts import describe, printable
 from lecture_cli.grading.gradebook import Gradebook, opened, require_gradebook
 from lecture_cli.grading.records import Record
 from lecture_cli.grading.refresh import refresh
 from lecture_cli.grading.reports import grade_of
+from lecture_cli.grading.which_attempt_counts import describe, printable
 
 
 def list_adjustments(root: Path, student: str | None, assignment: str | None) -> None:

@@ -36,10 +36,10 @@ def main(incoming: BinaryIO, outgoing: BinaryIO) -> None:
     os.chdir(WORKING_FOLDER)
     sys.path.insert(0, os.getcwd())
     sys.stdout = sys.stderr = _Nowhere()
-    HandIn(incoming, outgoing).wait()
+    StudentEnd(incoming, outgoing).wait()
 
 
-class HandIn(End):
+class StudentEnd(End):
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
         super().__init__(incoming, outgoing)
         self.shell, self.pid = GradingShell.instance(), os.getpid()
@@ -52,7 +52,11 @@ class HandIn(End):
             "call": self._call,
             "next": lambda iterator: list(islice(iterator, 1)),
             "getitem": operator.getitem,
-        } | {action.__name__: action for action in (getattr, iter, len, bool)}
+            "getattr": getattr,
+            "iter": iter,
+            "len": len,
+            "bool": bool,
+        }
 
     def _run(self, action: Callable, seconds: int, *arguments: object) -> tuple[str, list]:
         """Return the error, if there is one, and the commands that were passed over."""
@@ -80,7 +84,10 @@ class HandIn(End):
         self.given |= {k: v for k, v in self.shell.user_ns.items() if v is not before.get(k)}
 
     def _call(self, function: Callable, arguments: tuple, options: dict, bans: list) -> tuple:
-        bans = [self.given.get(x.__name__, x) if isinstance(x, Remote) else x for x in bans]
+        bans = [
+            self.given.get(vars(x).get("__name__", ""), x) if isinstance(x, Remote) else x
+            for x in bans
+        ]
 
         def watched(*arguments: object, **options: object) -> object:
             return call_without(lambda: function(*arguments, **options), bans)
@@ -113,7 +120,7 @@ def _refuse() -> None:
 class _Unpickler(pickle.Unpickler):
     """Pickles come in, from the examiner. None goes out."""
 
-    def __init__(self, file: BinaryIO, end: HandIn) -> None:
+    def __init__(self, file: BinaryIO, end: StudentEnd) -> None:
         super().__init__(file)
         self.end = end
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from lecture_cli.grading.attempts import describe, oldest_first, printable
 from lecture_cli.grading.gradebook import Gradebook, opened, require_gradebook
 from lecture_cli.grading.records import Record
 from lecture_cli.grading.refresh import read_marks, refresh
+from lecture_cli.grading.which_attempt_counts import describe, oldest_first, printable
 
 LATEST = "latest"
 

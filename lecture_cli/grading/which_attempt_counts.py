@@ -14,7 +14,7 @@ from lecture_cli.grading.written_marks import Sheet
 def contenders(attempts: list[Record], sheet: Sheet) -> list[Record]:
     """List the attempt that counts, and then any that may count once the marking is done."""
     attempts = _eligible(oldest_first(attempts))
-    if attempts[-1].chosen or any(x.last_counts for x in attempts):
+    if attempts[-1].chosen or any(x.last_attempt_counts for x in attempts):
         return attempts[-1:]
     any_late = any(x.is_late for x in attempts)
     on_time = {key for x in attempts if not x.is_late for key in _unmarked(x, sheet)}
@@ -40,7 +40,7 @@ def contenders(attempts: list[Record], sheet: Sheet) -> list[Record]:
 
 def _eligible(attempts: list[Record]) -> list[Record]:
     """Keep the attempts of the best kind. Even a file that cannot be read beats a blank."""
-    is_final = any(x.last_counts for x in attempts)
+    is_final = any(x.last_attempt_counts for x in attempts)
 
     def kind(x: Record) -> tuple[bool, ...]:
         return x.chosen, not x.misplaced, not x.blank, is_final or not x.needs_review
@@ -96,7 +96,7 @@ def _why_not(other: Record, best: Record, sheet: Sheet, is_older: bool = False) 
         "the instructor chose which counts": best.chosen,
         other.misplaced: other.misplaced,
         "it is blank": other.blank,
-        "it is older, and the last attempt counts": best.last_counts,
+        "it is older, and the last attempt counts": best.last_attempt_counts,
         f"it needs review, as {other.review_reason}": other.needs_review,
         "it is late, and its total is no better": other.is_late and not best.is_late,
         "it is older, and its total is no better": is_older,
