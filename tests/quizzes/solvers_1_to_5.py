@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.stats import norm
+from scipy.stats import norm, zscore
 
 from .reading import solves, weights
 
@@ -106,12 +106,19 @@ def _(s):
 
 @solves("2.6")
 def _(s):
-    n = 250_000
-    x, k = np.linspace(0, 1, 101), round(n**0.5) if "sqrt" in s else s("K = #")
-    truth, at_neighbours = s.truth(x), s.truth(x + k / n)
-    line = np.var(truth - np.polyval(np.polyfit(x, truth, 1), x)) + 2 / n
-    knn = np.mean((at_neighbours - truth) ** 2) + 1 / k
-    return s.of_two(line < 0.005, knn < 0.005)  # what is left above a floor of 1
+    x, degree = np.linspace(0, 1, 101), 2 if "b_2" in s else 1
+    truth = s.truth(x)
+
+    def above_the_floor(n):
+        if "n/" in s:
+            k = n / s("n/#")
+        else:
+            k = n**0.5 if "sqrt" in s else n ** (2 / 3) if "n^{2/3}" in s else s("K = #")
+        window = np.clip(x - k / n / 2, 0, 1 - k / n)[:, None] + x * k / n
+        fits = np.polyval(np.polyfit(x, truth, degree), x), s.truth(window).mean(axis=1)
+        return np.mean((fits - truth) ** 2, axis=1) + [(degree + 1) / n, 1 / k]
+
+    return s.of_two(*(above_the_floor(1e16) < above_the_floor(1e12) / 10))
 
 
 @solves("2.7")
@@ -234,24 +241,37 @@ def _(s):
 
 @solves("4.6")
 def _(s):
-    steps = dict(re.findall(r"(\d)\. (Draw .*?)\.", s.text))
-    again = re.findall(r"\d", re.search(r"repeats (.*) many", s.text)[1])
-    drawn, scored = {}, []
-    for time, number in enumerate([*steps, *again * 5]):
-        if "label" in steps[number]:
-            scored.append((drawn["fit"], drawn["place"]))
-        else:
-            drawn["fit" if "training" in steps[number] else "place"] = time
+    scored = scored_in_a_table(s) if "table" in s else scored_in_steps(s)
     fits, places = (len(set(each)) for each in zip(*scored))
     subject = "the method" if fits > 1 else "one fit"
     return s.choice_with(f"{subject}, {'over all' if places > 1 else 'at one'}")
 
 
+def scored_in_steps(s):
+    steps = dict(re.findall(r"(\d)\. (Draw .*?)\.", s.text))
+    again = re.findall(r"\d", re.search(r"repeats (.*) many", s.text)[1])
+    drawn = {}
+    for time, number in enumerate([*steps, *again * 5]):
+        if "label" in steps[number]:
+            yield drawn["fit"], drawn["place"]
+        else:
+            drawn["fit" if "training" in steps[number] else "place"] = time
+
+
+def scored_in_a_table(s):
+    cells = np.stack(np.indices((3, 3)), axis=-1)
+    if "each row it draws a test point" in s:
+        cells = cells[..., ::-1]
+    parts = {"first cell": cells[0, 0], "first row": cells[0], "first column": cells[:, 0]}
+    return next((part for name, part in parts.items() if name in s), cells).reshape(-1, 2)
+
+
 @solves("4.7")
 def _(s):
-    n, count = s("fitted to # points"), s("add **#")
+    n, words = s("fitted to # points"), re.search(r"\*\*(.*)\*\*", s.text)[1]
+    count = int(re.findall(r"\d+", words)[-1])
     rng = np.random.default_rng(0)
-    factors = rng.normal(size=(n + 400, 2))
+    factors = rng.normal(size=(n + 1000, 2))
     y = factors.sum(axis=1) > 0
 
     def measure(times):
@@ -262,10 +282,17 @@ def _(s):
         return np.mean((y[rows].mean(axis=1) > 0.5) != y[n:])
 
     x = measure(1)
-    if "pure noise" in s:
-        added = rng.normal(size=(len(y), count))
-    else:
-        added = np.tile(x, count) if "copies" in s else measure(count)
+    additions = {
+        "features of pure noise": lambda: rng.normal(size=(len(y), count)),
+        "ticket": lambda: rng.integers(1, count, len(y)),
+        "more measurements": lambda: measure(count),
+        "mean of": lambda: zscore(measure(count).reshape(-1, count, 2).mean(axis=1)),
+        "exact value": lambda: count * factors,
+        "copies of each": lambda: np.tile(x, count),
+        "same large value": lambda: np.full((len(y), count), 1000),
+        "multiplied": lambda: count * x,
+    }
+    (added,) = [make() for name, make in additions.items() if name in words]
     before, after = error(x), error(np.c_[x, added])
     assert after > 0 and before < 0.4
     return s.choice_with("same" if after == before else "not to" if after < before else "rises")

@@ -138,13 +138,34 @@ def _(s):
 
 @solves("8.3")
 def _(s):
-    signs = {
-        "week after": "leaks",
-        "visits are divided": "Subjects",
-        "ten folds together": "of features",
-        "lowest mean error": "of $K$",
-    }
-    (found,) = [trap for sign, trap in signs.items() if sign in s]
+    """Carry out the plan. What changes with the held-out outcomes has seen them."""
+    feature, split, screen, tuning = s.text.split(" - ")[1:]
+    rng = np.random.default_rng(0)
+    subjects = np.repeat(np.arange(20), s("has # visits"))
+    rows = np.arange(len(subjects))
+    dealt = rows if re.match(r"(The|Each) (visit|row)", split) else subjects
+    folds = rng.permutation(dealt.max() + 1)[dealt] % 10
+    held, x = folds == 0, rng.normal(size=(len(rows), 30))
+
+    def used_by(step):
+        return rows[~held] if "other nine" in step else rows[held] if "that fold" in step else rows
+
+    def carry_out(y):
+        # Care in each period answers the outcome of the period before it.
+        outcomes = {"before": np.zeros(len(y)), "after": y}
+        care = outcomes[re.search(r"(\w+) the visit", feature)[1]][held]
+        match = y[used_by(screen)] @ x[used_by(screen)]
+        errors = []
+        for row in used_by(tuning):
+            train = rows[(folds != folds[row]) & ~held]
+            votes = y[train[np.argsort(abs(x[train, 0] - x[row, 0]))[:30]]].cumsum()
+            errors.append(np.sign(votes) != y[row])
+        return {"leaks": care, "of features": match, "of $K$": np.mean(errors, axis=0)}
+
+    y = rng.choice([-1, 1], len(rows))
+    first, second = carry_out(y), carry_out(np.where(held, -y, y))
+    faults = [name for name in first if not np.array_equal(first[name], second[name])]
+    (found,) = faults + ["Subjects"] * bool(np.isin(subjects[held], subjects[~held]).any())
     return s.choice_with(found)
 
 
@@ -175,20 +196,17 @@ def _(s):
     site, unit = re.search(r"covers \d+ (.*?) in one region, with \d+ (\w+)", s.text).groups()
     sites, units, months = np.indices((4, 4, 6)).reshape(3, -1)
     rows = np.c_[sites, 4 * sites + units, months]
-    cuts = {
-        "at random": np.arange(len(rows)) % 7 == 0,
-        f"whole {unit}": units == 0,
-        f"whole {site}": sites == 0,
-        "latest": months == 5,
-    }
     task = re.search(r"\*\*(.*)\*\*", s.text)[1]
     known = ["another region" not in task, f"these {unit}" in task, "next year" not in task]
-    (found,) = [
-        name
-        for name, held in cuts.items()
-        if [np.isin(column[held], column[~held]).all() for column in rows.T] == known
-    ]
-    return s.choice_with(found)
+
+    def known_in(cut):
+        new = [units == 0] * (unit in cut and "all" not in cut) + [sites == 0] * (site in cut)
+        new += [months == 5] * ("latest" in cut) + [np.arange(96) % 7 == 0] * ("random" in cut)
+        scored, train = np.all(new, axis=0), ~np.any(new, axis=0)
+        return [np.isin(column[scored], column[train]).all() for column in rows.T]
+
+    (found,) = [cut for cut in s.choices if known_in(cut) == known]
+    return found
 
 
 @solves("9.1")
@@ -291,23 +309,32 @@ def _(s):
 
 @solves("10.6")
 def _(s):
-    p, n = s("with # coefficients"), s("to # noisy")
+    n, count = s("to # noisy"), s("degree #" if "degree" in s else "and # other")
     rng = np.random.default_rng(0)
-    features, y = rng.normal(size=(n, p)), rng.normal(size=n)
-    gram = features @ features.T
-    ridge = gram + np.eye(n) * (s("lambda = #") if "ridge" in s else 1e-9)
-    exact = abs(gram @ np.linalg.solve(ridge, y) - y).max() < 1e-4
-    count = ["None exists, so", "one exists, and", "Many exist, " + ("and" if exact else "but")]
-    return s.choice_with(f"{count[np.sign(p - n) + 1]} the method {'ret' if exact else 'miss'}")
+    features, y = np.c_[np.ones(n), rng.normal(size=(n, count))], rng.normal(size=n)
+    p, penalty = features.shape[1], s("lambda = #") if "ridge" in s else 0
+
+    def passes(penalty):
+        stacked = np.r_[features, penalty**0.5 * np.eye(p)]
+        fit = np.linalg.lstsq(stacked, np.r_[y, np.zeros(p)], rcond=None)[0]
+        return np.allclose(features @ fit, y)
+
+    if not passes(0):
+        return s.choice_with("None")
+    count = "Many exist" if p > np.linalg.matrix_rank(features) else "one exists"
+    return s.choice_with(f"{count}, {'and' if passes(penalty) else 'but'}")
 
 
 @solves("10.7")
 def _(s):
-    noise, k = s("variance #"), 1 if "single" in s else 5000
+    noise, k = s("variance #"), 1 if "single" in s else 5000 if "sqrt" in s else s("K = #")
     power = s("distance}^{#") if "distance" in s else 0
-    w = np.arange(1.0, k + 1) ** -power
-    test = noise * round(1 + w @ w / w.sum() ** 2, 1)
-    return f"Training MSE {0 if power or k == 1 else noise:g}, and test MSE {test:g}"
+    away = np.arange(1.0, k + 1) ** -power
+    own = np.eye(1, k)[0]
+    at_a_point = own if power or "own outcome" in s else away / away.sum()
+    train = noise * round(np.sum((own - at_a_point) ** 2), 2)
+    test = noise * round(1 + away @ away / away.sum() ** 2, 2)
+    return f"Training MSE {train:g}, and test MSE {test:g}"
 
 
 @solves("11.1")
@@ -400,7 +427,8 @@ def _average_of(step):
 
 @solves("11.6")
 def _(s):
-    df, train = s.series("_training")
+    df, train = np.transpose([(at[0], float(text)) for (text, at, _), _ in s.calls("annotate")])
+    assert np.array_equal([df, train], s.series("_training"))
     total = s("on # rows") * train / s("variance #") + 2 * df  # Mallows's own scale
     return f"df = {df[np.isclose(total, total.min())].item():g}"
 

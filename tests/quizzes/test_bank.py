@@ -1,6 +1,7 @@
 """Every question, on 200 seeds, against an answer that is worked out from what it shows."""
 
 import functools
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -84,6 +85,11 @@ def test_the_next_version_has_another_right_answer(id):
     if id == "10.7":  # another variance of the noise does not make another answer
         answers = [x.explanation for x in drawn]
     assert all(a != b for a, b in pairwise(answers))
+
+
+@pytest.mark.parametrize("id", ["2.6", "4.6", "4.7", "10.7"])
+def test_a_scenario_has_many_cases_whatever_its_numbers(id):
+    assert len({re.sub(r"[\d.]+", "", each.text) for each in variants(id)}) >= 6
 
 
 def test_the_possible_test_mse_can_fall_rise_or_be_a_u():

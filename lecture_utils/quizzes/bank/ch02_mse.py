@@ -156,25 +156,39 @@ def diagnosis(rng: Rng) -> Variant:
     )
 
 
-@question("2.6", "A line or KNN, with ever more data", minutes=2)
+@question("2.6", "A formula or KNN, with ever more data", minutes=2)
 def parametric(rng: Rng) -> Variant:
     a, b = rng.integers(2, 10, 2)
-    straight, grows = rng.integers(2, size=2) == 1
-    truth = pick(rng, [f"{a} + {b}x", f"{a} - x/{b}"] if straight else [f"{a} + {b}x^2", f"{a}x^3"])
-    rule = r"$K \approx \sqrt{n}$" if grows else f"$K = {rng.integers(2, 6)}$"
+    right_form, consistent = rng.integers(2, size=2) == 1
+    degree, model = pick(rng, [(1, "$b_0 + b_1 x$"), (2, "$b_0 + b_1 x + b_2 x^2$")])
+    truths = [
+        (1, f"{a} + {b}x"),
+        (1, f"{a} - x/{b}"),
+        (2, f"{a} + {b}x^2"),
+        (2, f"{a}x - {b}x^2"),
+        (3, f"{a}x^3"),
+        (4, f"{a}x + {b}x^4"),
+    ]
+    truth = pick(rng, [text for power, text in truths if (power <= degree) == right_form])
+    shrinks = "$K$ grows while $K/n$ shrinks to 0, so KNN approaches the floor."
+    growing = {r"K \approx \sqrt{n}": shrinks, r"K \approx n^{2/3}": shrinks}
+    stuck = {
+        f"K = {rng.integers(2, 30)}": "With $K$ fixed, some noise always stays in KNN's average.",
+        rf"K \approx n/{rng.integers(2, 6)}": """$K/n$ does not shrink, so some neighbours stay far
+        away. KNN keeps missing the truth, above all at the ends.""",
+    }
+    rule, about_knn = pick(rng, (growing if consistent else stuck).items())
     return which_of_two(
         f"""The truth is $f(x) = {truth}$, with $x$ uniform from 0 to 1, and the outcomes are noisy.
-        We fit a least-squares line in $x$, and KNN with {rule}. The number of training points $n$
-        grows without limit. Whose test MSE approaches the noise floor?""",
-        ["the line's", "KNN's"],
-        [straight, grows],
+        We fit the formula {model} by least squares, and KNN with ${rule}$. The number of training
+        points $n$ grows without limit. Whose test MSE approaches the noise floor?""",
+        ["the formula's", "KNN's"],
+        [right_form, consistent],
         [
-            "The truth is straight, so the line has the right form and approaches the floor."
-            if straight
-            else "The truth bends, and no amount of data can bend a line.",
-            "$K$ grows while $K/n$ shrinks to 0, so KNN approaches the floor."
-            if grows
-            else "With $K$ fixed, KNN averages only a few noises, and stays above the floor.",
+            "Some coefficients make the formula equal to the truth, so it approaches the floor."
+            if right_form
+            else "The truth has a power of $x$ that the formula lacks. More data cannot add it.",
+            about_knn,
         ],
     )
 

@@ -143,7 +143,7 @@ def five_curves(rng: Rng) -> Variant:
 @question("3.5", "What moves the bias, and what the variance?", minutes=2)
 def what_moves(rng: Rng) -> Variant:
     k, n, factor = rng.integers(4, 10), 10 * rng.integers(4, 10), rng.integers(2, 5)
-    same_variance = r"The variance is $\sigma^2/K$, and neither $\sigma$ nor $K$ has changed."
+    same_variance = r"With fixed $x$'s the variance is $\sigma^2/K$, and neither part has changed."
     cases = {
         f"multiply the SD of the noise by {factor}": (
             (False, "The bias comes from the truth at the neighbours, and not from the noise."),

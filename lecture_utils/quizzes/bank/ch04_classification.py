@@ -57,15 +57,15 @@ def boundaries(rng: Rng) -> Variant:
     x = rng.uniform(-1, 1, (70, 2))
     turn = rng.uniform(0, 6.3)
     along, across = x @ [np.cos(turn), np.sin(turn)], x @ [-np.sin(turn), np.cos(turn)]
-    y = ((across > 0.5 * np.sin(4 * along)) ^ (rng.random(70) < 0.12)).astype(int)
-    require(31 <= y.sum() <= 39)
-    ks, side = [1, 7, 51], np.linspace(-1.05, 1.05, 70)
+    y = ((across > 0.75 * np.sin(4 * along)) ^ (rng.random(70) < 0.12)).astype(int)
+    require(33 <= y.sum() <= 37)
+    ks, side = [1, 5, 59], np.linspace(-1.05, 1.05, 70)
     mistakes = np.sum(knn_classify(x, y, x, ks) != y, axis=1)
     require(mistakes[1] >= 6 and mistakes[2] >= mistakes[1] + 5)
     grid = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
     regions = knn_classify(x, y, grid, ks).reshape(3, 70, 70)
     length = abs(np.diff(regions, axis=1)).sum((1, 2)) + abs(np.diff(regions, axis=2)).sum((1, 2))
-    require(all(length[:-1] > 1.45 * length[1:]))
+    require(length[0] > 1.5 * length[1] and length[1] > 1.8 * length[2])
     signs = [
         "puts every point in its own class's region, so it has the smallest $K$",
         "keeps the main bends but outvotes single points, so it has the middle $K$",
@@ -84,7 +84,7 @@ def boundaries(rng: Rng) -> Variant:
         predicts a triangle in the grey region. Put the panels in order, from the {start} $K$ to the
         {end}.""",
         panels if start == "smallest" else dict(reversed(panels.items())),
-        """The values are $K = 1, 7, 51$. At $K = 1$ each stray point makes an island. A larger $K$
+        """The values are $K = 1, 5, 59$. At $K = 1$ each stray point makes an island. A larger $K$
         removes first the islands, and then the bends.""",
         "Training points of two classes, with one KNN decision boundary.",
     )
@@ -183,23 +183,32 @@ def averaged_over(rng: Rng) -> Variant:
     }
     steps = sorted(rng.permutation(list(repeated)).tolist(), key=lambda step: repeated[step])
     again = ["only step 3", "steps 2 and 3", "steps 1, 2 and 3"][refit + anywhere]
-    reasons = [
-        "Each repeat draws a new training set, so the result is about the method."
-        if refit
-        else "The training set is drawn only once, so the result is about that one fit.",
-        "Each repeat draws a new test point, so the result averages over $x_0$."
-        if anywhere
-        else "The test point never changes, so the result is only about that place.",
-    ]
-    return choice(
-        f"""A simulation has three steps.
+    as_steps = f"""A simulation has three steps.
 
         1. {steps[0]}
         2. {steps[1]}
         3. Draw a label at $x_0$, and record whether the fit predicts it wrongly.
 
         It runs all three once. Then it repeats {again} many times, and reports the share of
-        mistakes. Which question does that number answer?""",
+        mistakes."""
+    per_fit, per_point = rng.permutation(["row", "column"])
+    part = [
+        ["the first cell", f"the mean of the first {per_fit}"],
+        [f"the mean of the first {per_point}", "the mean of all the cells"],
+    ][refit][anywhere]
+    as_table = f"""A simulation fills a large table. For each {per_fit} it draws {n} training
+        points, and fits KNN with $K = {k}$. For each {per_point} it draws a test point $x_0$. A
+        cell holds the chance that this fit is wrong at this $x_0$. It reports {part}."""
+    reasons = [
+        "The number averages over many training sets, so it is about the method."
+        if refit
+        else "The number uses only one training set, so it is about that one fit.",
+        "It averages over many test points $x_0$."
+        if anywhere
+        else "It uses only one test point, so it is only about that place.",
+    ]
+    return choice(
+        f"{pick(rng, [as_steps, as_table])} Which question does that number answer?",
         right,
         {
             asked: " ".join(why for a, b, why in zip(case, cases[right], reasons) if a != b)
@@ -212,34 +221,52 @@ def averaged_over(rng: Rng) -> Variant:
 @question("4.7", "When more features hurt, and when they help", minutes=2)
 def more_features(rng: Rng) -> Variant:
     n, copies = 50 * rng.integers(2, 7), 5 * rng.integers(4, 20)
+    noise = "The neighbours are then no longer close in the ways that matter."
+    signal = "The neighbours are then closer in the factors, which decide the class."
+    same = "Every query keeps the same neighbours."
     cases = {
-        "It rises": (
-            f"{2 * copies} standardised features of pure noise, each independent of the others",
-            """Every feature counts equally in the distance. The new ones say nothing about the
-            factors, so the neighbours are no longer close in the ways that matter.""",
-        ),
-        "It falls, but not to 0": (
-            f"{copies} more measurements of each factor, each with its own independent noise",
-            """The intrinsic dimension is still 2, and the noises average out in the distance. So
-            KNN does about as well as if it could see the factors.""",
-        ),
-        "It stays the same": (
-            f"{copies} exact copies of each of the two features",
-            """Every distance is multiplied by the same number, so every query keeps the same
-            neighbours.""",
-        ),
+        "It rises": {
+            f"{2 * copies} standardised features of pure noise, each independent of the others": (
+                f"Every feature counts equally in the distance, and most are now noise. {noise}"
+            ),
+            f"one feature that is a random ticket number from 1 to {100 * copies}, unscaled": (
+                f"Its large scale decides the distance, and it says nothing of the class. {noise}"
+            ),
+        },
+        "It falls, but not to 0": {
+            f"{copies} more measurements of each factor, each with its own independent noise": (
+                f"The intrinsic dimension is still 2, and the noises average out. {signal}"
+            ),
+            f"for each factor, the standardised mean of {copies} new, independent measurements": (
+                f"The noises average out, so the two new features are nearly exact. {signal}"
+            ),
+            f"each factor's exact value, scaled to have SD {copies}": (
+                f"Their large scale decides the distance, and they hold no noise. {signal}"
+            ),
+        },
+        "It stays the same": {
+            f"{copies} exact copies of each of the two features": (
+                f"Every distance is multiplied by the same number. {same}"
+            ),
+            f"{copies} features that each have the same large value in every row": (
+                f"A feature that never differs adds nothing to any distance. {same}"
+            ),
+            f"a copy of each of the two features, multiplied by {copies}": (
+                f"Every distance is multiplied by the same number. {same}"
+            ),
+        },
     }
     right = pick(rng, cases)
-    added, explanation = cases[right]
+    added, explanation = pick(rng, cases[right].items())
     return choice(
         f"""Two hidden factors decide the class. We have two features: one very noisy measurement of
         each factor, standardised. KNN with $K = 5$ is fitted to {n} points, and does clearly better
         than guessing. We now add **{added}**. What happens to its test error?""",
         right,
         {
-            "It rises": "The number of columns alone does no harm. These add no new direction.",
-            "It falls, but not to 0": "These features bring no new information about the factors.",
-            "It stays the same": "These features change which points are nearest.",
+            "It rises": "More columns harm only if they give noise more weight in the distance.",
+            "It falls, but not to 0": "What we add brings no new information about the factors.",
+            "It stays the same": "What we add changes which points are nearest.",
             "It falls to 0": f"With {n} points, KNN makes mistakes even if it sees the factors.",
         },
         explanation,

@@ -72,44 +72,66 @@ def one_standard_error(rng: Rng) -> Variant:
 
 @question("8.3", "Find the trap in a study", minutes=3)
 def trap(rng: Rng) -> Variant:
-    unit, site, event = pick(rng, STUDIES)
+    unit, _, event = pick(rng, STUDIES)
     units, visits, kept = 10 * rng.integers(4, 13), rng.integers(3, 9), 5 * rng.integers(2, 7)
+    feature = pick(
+        rng,
+        [
+            f"counts the {unit}'s treatments in the month {{}} the visit",
+            f"is the cost of the {unit}'s care in the month {{}} the visit",
+            f"says whether a specialist was called to the {unit} in the week {{}} the visit",
+        ],
+    )
+    split = pick(
+        rng,
+        [
+            "The {}s are divided at random into ten folds.",
+            "Each {} gets a random number from 1 to 10, which is its fold.",
+            "The {}s are shuffled, and dealt to ten folds in turn.",
+        ],
+    )
+    screen = pick(
+        rng,
+        [
+            f"the {kept} features that best match the outcome in {{}} are kept",
+            f"a feature is dropped unless its correlation with the outcome in {{}} is among the "
+            f"{kept} strongest",
+        ],
+    )
     # For each trap: the sound step and why it is sound, then the unsound step and why it is not.
     steps = {
         "A feature leaks the outcome": (
-            f"One feature counts the {unit}'s treatments in the year before the visit.",
-            "The earlier treatments are known at the moment of predicting.",
-            f"One feature counts the {unit}'s treatments in the week after the visit.",
-            "Later treatments follow from the outcome, and are not known when we must predict.",
+            f"One feature {feature.format('before')}.",
+            "What happened before the visit is known at the moment of predicting.",
+            f"One feature {feature.format('after')}.",
+            "What happens later follows from the outcome, and is not known when we must predict.",
         ),
         "Subjects are repeated across the folds": (
-            f"The {unit}s are divided at random into ten folds.",
+            split.format(unit),
             f"Each {unit} goes to one fold, so its rows stay together.",
-            "The visits are divided at random into ten folds.",
+            split.format(pick(rng, ["visit", "row"])),
             f"A held-out visit has other visits of the same {unit} among its training rows.",
         ),
         "The choice of features saw held-out rows": (
-            f"For each fold, the {kept} features that best match the outcome in the other nine "
-            "folds are kept.",
+            f"For each fold, {screen.format('the other nine folds')}.",
             "The features are chosen again for each fold, from its training rows alone.",
-            f"For each fold, the {kept} features that best match the outcome in the ten folds "
-            "together are kept.",
+            f"For each fold, {screen.format(pick(rng, ['all ten folds', 'the whole table']))}.",
             "The held-out outcomes helped to choose the features that then predict them.",
         ),
         "The choice of $K$ saw held-out rows": (
             "Each fold is scored with the $K$, from 1 to 30, that does best in a cross-validation "
-            "of the other nine.",
+            "of the other nine folds.",
             "Each fold chooses $K$ from its training rows alone: this is nested cross-validation.",
-            "Each fold is scored with the $K$, from 1 to 30, that has the lowest mean error over "
-            "the ten folds.",
-            "The same folds choose $K$ and score it, so the winner's error is low partly by luck.",
+            "Each fold is scored with the $K$, from 1 to 30, that does best "
+            + pick(rng, ["in a cross-validation of all ten folds.", "on the rows of that fold."]),
+            "The same rows choose $K$ and score it, so the winner's error is low partly by luck.",
         ),
     }
     right = pick(rng, steps)
     plan = "\n".join(f"- {step[2 if name == right else 0]}" for name, step in steps.items())
     return choice(
         f"""A study has {visits} visits to each of {units} {unit}s, with one row for each visit and
-        2,000 features. KNN is to detect {event} in a {unit} that is not in the study.
+        2,000 features. At a visit, KNN is to detect {event} in a {unit} that is not in the study.
 
         {plan}
 
@@ -215,32 +237,36 @@ def shift(rng: Rng) -> Variant:
 def which_folds(rng: Rng) -> Variant:
     unit, site, _ = pick(rng, STUDIES)
     sites, units, months = rng.integers(8, 16), 10 * rng.integers(2, 7), pick(rng, [24, 36, 48])
-    # Each way of cutting, with what its held-out rows stand for.
+    known, others = f"these {unit}s", f"other {unit}s at these {site}s"
+    far = f"{unit}s in another region"
+    past, future = "in the months of the table", "next year"
+    later = "and train on the earlier months of the others"
+    # Each way of cutting, with whose readings its held-out rows stand for, and when.
     cuts = {
-        "Hold out rows at random": (
-            f"fill in a few scattered readings that were lost from these {unit}s' records",
-            f"gaps in the records of known {unit}s, with rows before and after them",
+        "Hold out rows at random": (known, past),
+        f"Hold out whole {unit}s": (others, past),
+        f"Hold out whole {site}s": (far, past),
+        f"Score the latest months of all {unit}s, and train on their earlier months": (
+            known,
+            future,
         ),
-        f"Hold out whole {unit}s": (
-            f"estimate the readings, in the same months, of other {unit}s at these {site}s",
-            f"new {unit}s at {site}s that the model knows",
-        ),
-        f"Hold out whole {site}s": (
-            f"estimate the readings, in the same months, of {unit}s in another region",
-            f"{unit}s at {site}s that the model has never seen",
-        ),
-        "Hold out the latest months": (
-            f"estimate the readings that these {unit}s will give next year",
-            f"the future of {unit}s that the model knows",
-        ),
+        f"Score the latest months of some {unit}s, {later}": (others, future),
+        f"Score the latest months of some {site}s, {later}": (far, future),
     }
+
+    def task(who: str, when: str) -> str:
+        lost = "a few scattered, lost " if (who, when) == (known, past) else "the "
+        return f"{lost}readings of {who}, {when}"
+
     right = pick(rng, cuts)
     return choice(
         f"""A table covers {sites} {site}s in one region, with {units} {unit}s at each. Every {unit}
         has one row a month, for {months} months. Readings drift over time, and are alike within
-        a {unit} and within one {site}. The model will be used to **{cuts[right][0]}**.
-        Which folds imitate that task best?""",
+        a {unit} and within one {site}. The model will be used to estimate **{task(*cuts[right])}**.
+        Which split imitates that task best?""",
         right,
-        {name: f"Those held-out rows stand for {cut[1]}." for name, cut in cuts.items()},
-        f"Hold out whatever will be new. Here the held-out rows must stand for {cuts[right][1]}.",
+        {name: f"That imitates estimating {task(*cut)}." for name, cut in cuts.items()},
+        f"""Whatever will be new in use must be new in the scored rows too, and nothing else. Here
+        they must stand for {task(*cuts[right])}.""",
+        in_order=True,
     )

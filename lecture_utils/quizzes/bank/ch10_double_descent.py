@@ -163,74 +163,102 @@ def three_widths(rng: Rng) -> Variant:
 
 @question("10.6", "Does the fit pass through every point?", minutes=2)
 def interpolation(rng: Rng) -> Variant:
-    n, penalty = 10 * rng.integers(3, 10), pick(rng, [0.1, 0.5, 1, 2])
-    wide = n * rng.integers(2, 6)
-    cases = {
+    n, penalty = int(rng.integers(8, 60)), pick(rng, [0.1, 0.5, 1, 2])
+    narrow, wide = n - int(rng.integers(1, 6)), n + pick(rng, [1, 2, n, 3 * n])
+    # Each answer, with its p, its penalty, and what it takes.
+    cases: dict[str, tuple[int, float, str]] = {
         "None exists, so the method misses some points": (
-            n - 10 * rng.integers(1, 3),
-            0,
-            "That is so only with fewer coefficients than points.",
-            "There are fewer coefficients than points, too few to match every noisy outcome.",
+            narrow,
+            pick(rng, [0, penalty]),
+            "fewer coefficients than points",
         ),
         "Exactly one exists, and the method returns it": (
             n,
             0,
-            "That is so only at the interpolation threshold, $p = n$.",
-            "There are as many coefficients as points, so the equations have exactly one solution.",
+            "as many coefficients as points, and no penalty",
+        ),
+        "Exactly one exists, but the method misses some points": (
+            n,
+            penalty,
+            "as many coefficients as points, and a penalty",
         ),
         "Many exist, and the method returns one of them": (
             wide,
             0,
-            "That needs both more coefficients than points, and no penalty.",
-            "With more coefficients than points there are many, and the method takes the shortest.",
+            "more coefficients than points, and no penalty",
         ),
         "Many exist, but the method misses some points": (
             wide,
             penalty,
-            "That needs both more coefficients than points, and a penalty.",
-            "There are many, but ridge accepts some misses in return for smaller coefficients.",
+            "more coefficients than points, and a penalty",
         ),
     }
     right = pick(rng, cases)
-    p, penalty, _, explanation = cases[right]
+    p, penalty, reason = cases[right]
+    model = pick(
+        rng,
+        [
+            f"A polynomial of degree {p - 1}",
+            f"A model with an intercept and {p - 1} other features",
+        ],
+    )
     method = rf"ridge regression with $\lambda = {penalty}$" if penalty else "least squares"
     return choice(
-        f"""A model with {p} coefficients is fitted to {n} noisy points, by
-        {"minimum-norm " * (not penalty)}{method}. Its matrix of features has full rank.
+        f"""{model} is fitted to {n} noisy points, by {"minimum-norm " * (not penalty)}{method}.
+        Its matrix of features has full rank.
         What is true of the fits that pass through every training point?""",
         right,
-        {name: case[2] for name, case in cases.items()},
-        explanation,
+        {name: f"That needs {case[2]}." for name, case in cases.items()},
+        f"""With the intercept, $p = {p}$: {reason}. Each point gives one equation for the
+        coefficients. A penalty accepts some misses in return for smaller coefficients.""",
         in_order=True,
     )
 
 
 @question("10.7", "When fitting every point is harmless", minutes=2)
 def benign(rng: Rng) -> Variant:
-    noise = rng.integers(1, 40) / 10
-    weighted = r"$K \approx \sqrt{{n}}$ neighbours, each weighted by $1/\text{{distance}}^{{{}}}$"
-    cases = {
-        f"Training MSE 0, and test MSE {noise:g}": (
-            weighted.format(pick(rng, [0.2, 0.3, 0.4])),
-            "weights with a low power reach each point by a thin spike, and average elsewhere",
+    noise, k = rng.integers(1, 40) / 10, pick(rng, [2, 4, 5, 10])
+    many, power = r"$K \approx \sqrt{n}$ neighbours", pick(rng, [0.2, 0.3, 0.4])
+    exception = ". But exactly at a training $x$, we return that point's own outcome"
+    # Training and test MSE in units of the noise, with the methods that have them, and why.
+    cases: dict[tuple[float, float], tuple[list[str], str]] = {
+        (0, 1): (
+            [
+                rf"{many}, each weighted by $1/\text{{distance}}^{{{power}}}$",
+                f"the mean of {many}{exception}",
+            ],
+            "the fit reaches each point by a thin spike, and averages ever more points elsewhere",
         ),
-        f"Training MSE 0, and test MSE {2 * noise:g}": (
-            "the single nearest neighbour",
+        (0, 2): (
+            ["the single nearest neighbour"],
             "one neighbour is copied with its noise, and the new outcome adds its own",
         ),
-        f"Training MSE {noise:g}, and test MSE {noise:g}": (
-            r"$K \approx \sqrt{n}$ neighbours, all with the same weight",
+        (1, 1): (
+            [f"the mean of {many}"],
             "ever more neighbours count equally, so the fit nears the truth and misses the points",
         ),
+        (1 - 1 / k, 1 + 1 / k): (
+            [f"the mean of $K = {k}$ neighbours"],
+            f"the fit keeps $1/{k}$ of the noise's variance, and follows each point only in part",
+        ),
+        (0, 1 + 1 / k): (
+            [f"the mean of $K = {k}$ neighbours{exception}"],
+            f"the fit reaches each point by a thin spike, and averages only {k} noises elsewhere",
+        ),
     }
-    right = pick(rng, cases)
-    choices = {name: f"That happens when {case[1]}." for name, case in cases.items()}
+    names = {
+        f"Training MSE {train * noise:g}, and test MSE {test * noise:g}": case
+        for (train, test), case in cases.items()
+    }
+    right = pick(rng, names)
+    methods, reason = names[right]
+    choices = {name: f"That happens when {case[1]}." for name, case in names.items()}
     choices["Training MSE 0, and test MSE 0"] = "No method can get below the noise floor."
     return choice(
         f"""The truth is a smooth curve in one feature. The noise has
-        variance {noise:g}. We predict from {cases[right][0]}.
+        variance {noise:g}. We predict from {pick(rng, methods)}.
         What do the two scores approach, as $n$ grows without limit?""",
         right,
         choices,
-        f"Here {cases[right][1]}.",
+        f"Here {reason}.",
     )

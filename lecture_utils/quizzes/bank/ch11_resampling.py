@@ -122,7 +122,8 @@ def point_632(rng: Rng) -> Variant:
         {out_of_bag}. What is the .632 estimate?""",
         0.632 * out_of_bag,
         rf"""Each row is its own nearest neighbour, so the training error is 0. The estimate is
-        $0.368 \times 0 + 0.632 \times {out_of_bag}$, which is far too low for this method.""",
+        $0.368 \times 0 + 0.632 \times {out_of_bag}$. For this method that is too low when noise
+        causes most of the error. With little noise it can be too high.""",
         slips=[
             (0.368 * naive + 0.632 * out_of_bag, "Mix in the training error, not the naive one."),
             (0.368 * out_of_bag, "The out-of-bag error gets the larger weight, 0.632."),
@@ -183,15 +184,17 @@ def which_error(rng: Rng) -> Variant:
 
 @question("11.6", "Choose the flexibility with Cp", minutes=3)
 def mallows(rng: Rng) -> Variant:
-    n, cost = pick(rng, [40, 50, 80, 100]), pick(rng, [1.5, 2.5, 3.5])
+    n, cost = pick(rng, [50, 60, 80, 100]), pick(rng, [5, 10, 15])
     df, noise = np.arange(5, 30, 5), cost * n / 10
-    drops = np.sort(rng.choice(range(1, 7), 4))
-    train = (2 * round(noise / 4) + np.cumsum([0, *drops]))[::-1]
+    drops = np.sort(rng.choice(range(2, 21), 4, replace=False))
+    train = (round(noise * (1 - df[-1] / n)) + np.cumsum([0, *drops]))[::-1]
     cp = train + 2 * noise * df / n
-    best = nearest(cp, 1, gap=0.5)[0]
-    require(drops.sum() <= 16 and drops.min() < drops.max())
-    panel = ruled("degrees of freedom", "training MSE", df, range(train[-1] - 1, train[0] + 2))
+    best = nearest(cp, 1, gap=2)[0]
+    panel = Panel("degrees of freedom", "training MSE", xticks=df)
     panel.curve(df, train, "_training", marker="o", markersize=4)
+    panel.margins(0.12)
+    for point in zip(df, train):
+        panel.annotate(str(point[1]), point, (3, 4), textcoords="offset points")
     return choice(
         f"""The figure shows the training MSE of five linear smoothers, on {n} rows. The noise has
         variance {noise:g}. Which of the five has the lowest $C_p$?""",
@@ -209,7 +212,7 @@ def mallows(rng: Rng) -> Variant:
         training MSE. That gives {listed(cp)}.""",
         in_order=True,
         figure=[panel],
-        alt="A falling curve of training MSE at five degrees of freedom, on a grid.",
+        alt="A falling curve of training MSE through five points, each with its value.",
     )
 
 
@@ -226,8 +229,8 @@ def direction(rng: Rng) -> Variant:
     side = pick(rng, ["low", "high"])
     sides = ["low" if estimates[name][0] else "high" for name in names]
     return which_of_two(
-        f"""A flexible method fits its training rows almost exactly, and its test error still falls
-        as it gets more rows. We want its expected test error with all {n} rows of our table.
+        f"""A flexible method fits its noisy training rows almost exactly, and its test error still
+        falls as it gets more rows. We want its expected test error with all {n} rows of our table.
         Which is too **{side}** on average: {names[0]}, or {names[1]}?""",
         names,
         [each == side for each in sides],
