@@ -52,6 +52,11 @@ def hand_out(out: Path, count: int, key_path: Path, masters: Path, roster: Path 
     key = Key() if is_new else read_key(key_path)
     list_path, old_list = who_gets_which.list_path(key_path), out / who_gets_which.LIST
     listed = _listed(list_path, old_list)
+    if is_new and list_path.exists():
+        raise ValueError(
+            f"There is no key {key_path}, but there is a list {list_path}. Nothing was written. "
+            "Put its key back, or give the new key another name."
+        )
     if roster:
         listed = who_gets_which.assign(who_gets_which.read_roster(roster), listed)
     if (needed := max((student.number for student in listed), default=0)) > count:
@@ -75,6 +80,7 @@ def hand_out(out: Path, count: int, key_path: Path, masters: Path, roster: Path 
     if listed and (roster or old_list.exists()):
         who_gets_which.write_list(list_path, listed)
         print(f"{list_path} gives the sets of {len(listed)} students. Keep it beside the key.")
+        print(f"Its first student is {listed[0]}, and its last is {listed[-1]}.")
         if old_list.exists():
             old_list.unlink()
             print(f"It takes the place of {old_list}, so that nothing there names a student.")

@@ -18,7 +18,6 @@ from lecture_utils.plots import BLUE, GREY, INK, ORANGE, PURPLE, RED, STYLE, fig
 
 DRAWING = threading.Lock()  # hand-ins are marked in threads, and matplotlib's fonts are shared
 DOTS: dict[str, Any] = {"linestyle": "none", "marker": "o", "ms": 2.5, "mew": 0, "alpha": 0.5}
-LEFT_OVER = "y − features' effect"
 
 
 def picture(
@@ -34,7 +33,7 @@ def picture(
         "shift": _draw_shift,
         "useless": _draw_columns,
     }
-    row = ("", ""), ("true mean of y", "your prediction", "Your fit"), ("MSE", "", "Your errors")
+    row = ("", ""), ("the truth, f", "your prediction", "Your fit"), ("MSE", "", "Your errors")
     with DRAWING:
         fig, axes = figure(*row * len(predictions), columns=3, height=2.7 * len(predictions))
         for i, (letter, predicted) in enumerate(predictions.items()):
@@ -74,15 +73,15 @@ def _draw_truth(ax: Axes, table: Table) -> str:
     """Like the rest, it returns its title."""
     first, second = table.hidden[TRAIN].T
     ax.scatter(first, second, c=table.means[TRAIN], s=10, cmap="viridis")
-    ax.set(xlabel="first mixture of x", ylabel="second mixture")
-    return "no trap (colour is f)"
+    ax.set(xlabel="a weighted sum of the x's", ylabel="another such sum")
+    return "no trap\n(colour is f)"
 
 
 def _draw_days(ax: Axes, table: Table) -> str:
     ax.plot(table.day[TRAIN], _left_over(table), color=GREY, **DOTS)
     ax.plot(table.day, table.trend, "--", color=INK)
     _shade_test_rows(ax, table.day[TEST])
-    ax.set(xlabel="day", ylabel=LEFT_OVER)
+    ax.set(xlabel="day", ylabel="trend + noise in y")
     return "drift"
 
 
@@ -91,7 +90,7 @@ def _draw_subjects(ax: Axes, table: Table) -> str:
         own = _left_over(table)[table.subject[TRAIN] == subject]
         ax.plot([place] * len(own), own, "o-", color=BLUE, markersize=3, linewidth=1)
     ax.axhline(0, **STYLE["truth"])
-    ax.set(xlabel="20 subjects, four rows each", ylabel=LEFT_OVER, xticks=[])
+    ax.set(xlabel="20 subjects, four rows each", ylabel="noise in y", xticks=[])
     return "repeated subjects"
 
 
@@ -99,7 +98,7 @@ def _draw_shift(ax: Axes, table: Table) -> str:
     j = np.abs(table.x[TEST].mean(axis=0) - table.x[TRAIN].mean(axis=0)).argmax()
     ax.plot(table.x[TRAIN, j], _left_over(table), color=GREY, **DOTS)
     _shade_test_rows(ax, table.x[TEST, j])
-    ax.set(xlabel=FEATURES[j], ylabel=LEFT_OVER)
+    ax.set(xlabel=FEATURES[j], ylabel="noise in y")
     return "shift"
 
 
@@ -107,7 +106,7 @@ def _draw_columns(ax: Axes, table: Table) -> str:
     a, b = table.useful
     ax.scatter(table.x[TRAIN, a], table.x[TRAIN, b], c=table.means[TRAIN], s=10, cmap="viridis")
     ax.set(xlabel=FEATURES[a], ylabel=FEATURES[b])
-    return f"only {FEATURES[a]} and {FEATURES[b]} matter"
+    return f"only {FEATURES[a]} and {FEATURES[b]} matter\n(colour is f)"
 
 
 def _shade_test_rows(ax: Axes, values: Array) -> None:

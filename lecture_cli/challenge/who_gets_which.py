@@ -1,5 +1,6 @@
 """The list of each student's set. It lies beside the key, since the sets' folder gets published."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from lecture_cli.files import write_csv
 from lecture_cli.grading.records import Record
 from lecture_cli.lms.canvas import is_canvas
 from lecture_cli.lms.moodle import is_moodle
-from lecture_cli.lms.rosters import Table, read_table, same_letters
+from lecture_cli.lms.rosters import Table, read_table, refuse_repeats, same_letters
 
 LIST = "who-gets-which.csv"
 # What tells who a student is, the surest first. Canvas has two ids, and Moodle numbers its
@@ -46,16 +47,24 @@ def list_path(key: Path) -> Path:
 
 
 def read_list(path: Path) -> list[Student]:
-    """Read a list, if it is there. Its columns after the first may be any roster's."""
-    if not path.exists():
+    """Read a list, if it is there. An earlier release's has the columns of any roster."""
+    if not os.path.lexists(path):
         return []
     headings, *rows = ([_unquoted(cell) for cell in row] for row in read_table(path))
-    if headings[0].casefold() != "set" or not all(row[0].isdecimal() for row in rows):
+    is_old = path.name == LIST
+    has_sets = headings[0].casefold() == "set" and all(row[0].isdecimal() for row in rows)
+    has_students = is_old or any(_kind_of(x) or x == "column 1" for x in headings)
+    if not (has_sets and has_students):
         raise ValueError(
             f"{path} is not a list from `lecture challenge`: its first column must be 'set', with "
-            "a number in each row. It was not changed."
+            "a number in each row, and another must be a student's 'name', 'id', 'login' or "
+            "'email'. It was not changed."
         )
-    kinds = _kinds(headings[1:], [row[1:] for row in rows])
+    if is_old or not {*FIELDS} & {*headings}:
+        kinds = _kinds(headings[1:], [row[1:] for row in rows])
+    else:  # any other column is the instructor's own, whatever it looks like
+        refuse_repeats(path, headings, headings)
+        kinds = [x if x in FIELDS else "" for x in headings[1:]]
     return [
         Student(
             _known(kinds, row[1:]),
@@ -76,6 +85,11 @@ def write_list(path: Path, students: list[Student]) -> None:
 def read_roster(path: Path) -> list[Student]:
     table = [[cell.strip() for cell in row] for row in read_table(path)]
     start = _first_student(table)
+    if start is None:
+        raise ValueError(
+            f"{path} has no heading, and its first rows are unlike the rest, so they may be a "
+            "title or students. Add a line 'name', 'id' or 'login' just above the first student."
+        )
     headings = table[start - 1] if start else [""] * len(table[0])
     rows = [x for x in table[start:] if x != headings and not _is_nobody(x)]
     if is_canvas([headings]):  # its rows of settings have no ID
@@ -149,8 +163,8 @@ def _is_nobody(row: list[str]) -> bool:
     return not words or bool(NOBODY.fullmatch(words[0]))
 
 
-def _first_student(table: Table) -> int:
-    """Count the rows of titles and headings. Headings are known by their words, or by contrast."""
+def _first_student(table: Table) -> int | None:
+    """Count the rows of titles and headings, by their words or by contrast. None if unsure."""
     later = table[max(len(table) // 2, 1) :]
 
     def heading_words(row: list[str]) -> int:
@@ -161,6 +175,8 @@ def _first_student(table: Table) -> int:
     words = [*map(heading_words, table[:TOP]), 0]
     if most := max(words):
         return next(i for i in range(words.index(most), len(words)) if words[i] < most)
+    if len(table[0]) == 1 and later:
+        return _first_in_one_column([row[0] for row in table], [row[0] for row in later])
     # In another language, or under a title alone: students have ids or addresses, and those do not.
     marked = [j for j in range(len(table[0])) if all(_kind_by_form(row[j]) for row in later)]
     for i, row in enumerate(table[: min(TOP, len(table) - 1)]):
@@ -168,6 +184,30 @@ def _first_student(table: Table) -> int:
         if not is_title and (not marked or any(_kind_by_form(row[j]) for j in marked)):
             return i
     return len(table) - 1 if len(table) <= TOP else 0
+
+
+def _first_in_one_column(cells: list[str], later: list[str]) -> int | None:
+    """Skip what cannot be a student. Then the first student must be written like the later ones."""
+    are_ids = all(map(_kind_by_form, later))
+    are_logins = any(x[0].isalpha() and "@" not in x for x in later)  # some may have no digit
+    for i, cell in enumerate(cells[:TOP]):
+        if are_ids and _kind_by_form(cell):
+            return i
+        may_be_login = are_logins and cell.islower() and " " not in cell
+        if not (TITLE.search(cell) or (are_ids and not may_be_login)):
+            others = map(_style, cells[max(i + 1, len(cells) - len(later)) :])
+            is_like = [own in seen for own, seen in zip(_style(cell), zip(*others))]
+            return i if all(is_like) else None
+    return None
+
+
+def _style(cell: str) -> list[bool]:
+    """The ways in which a title tends to differ from a name."""
+    words = cell.split()
+    starts = {word[0].isupper() for word in words if word[0].isalpha()}
+    has_signs = bool(re.search(r"[:()/#&]| [-–] ", cell))
+    has_digit = any(map(str.isdigit, cell))
+    return [len(words) == 1, len(words) > 4, len(starts) > 1, has_signs, has_digit]
 
 
 def _kinds(headings: list[str], rows: Table) -> list[str]:

@@ -38,6 +38,11 @@ def test_a_mistake_is_named_and_changes_nothing(tmp_path):
     names.write_text("a\nb\nc\n")
     twice.write_text("name\na\na\n")
     (tmp_path / "mine.who-gets-which.csv").write_text("my,notes\na,b\n")
+    (tmp_path / "gym.who-gets-which.csv").write_text("set,weight\n1,10\n2,12\n")
+    (tmp_path / "gone.who-gets-which.csv").write_text("set,name\n1,Ash\n")
+    (tmp_path / "same.who-gets-which.csv").write_text("set,name,note,note\n1,Ash,a,b\n")
+    for name in "gym", "same":
+        shutil.copy(tmp_path / "k.key", tmp_path / f"{name}.key")
     later = (tmp_path / "k.key").read_text().replace('"version": 2', '"version": 3')
     (tmp_path / "later.key").write_text(later)
     before = files_in(tmp_path)
@@ -50,6 +55,9 @@ def test_a_mistake_is_named_and_changes_nothing(tmp_path):
         ("--sets must be at least 3", "new", "new.key", [2, "--roster", names]),
         ("lists 'a' twice", "new", "new.key", [9, "--roster", twice]),
         ("is not a list from", "new", "mine.key", [3, "--roster", names]),
+        ("is not a list from", "new", "gym.key", [9, "--roster", names]),
+        ("more than one column 'note'", "new", "same.key", [9, "--roster", names]),
+        ("Put its key back", "new", "gone.key", [9, "--roster", names]),
     ]:
         assert message in hand_out(tmp_path, *arguments, out=out, key=key, code=1)
         assert files_in(tmp_path) == before
@@ -106,6 +114,44 @@ def test_a_title_or_a_row_of_headings_is_no_student(roster, assign):
         "Kim Ash": 1,
         "Lou Oak": 2,
     }
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Teilnehmer", "Statistics 101", "Tuesday group", "Tutor: Max Elm", "Stats 1\nMay 2026"],
+)
+def test_a_single_column_whose_top_is_unlike_the_rest_needs_a_heading(title, assign):
+    with pytest.raises(ValueError, match="Add a line 'name'"):
+        assign(f"{title}\nKim Ash\nLou Oak\n")
+    assert assign(f"{title}\nname\nKim Ash\nLou Oak\n") == {"Kim Ash": 1, "Lou Oak": 2}
+
+
+@pytest.mark.parametrize(
+    ("title", "students"),
+    [
+        ("Tuesday group\n", ["zq101", "zq202"]),
+        ("matricule\n", ["2001", "2002"]),
+        ("Statistik 1\nAdresse\n", ["k@x.org", "l@x.org"]),
+        ("", ["Mary Ann O'Neil-Ash", "Lou Oak", "Max Elm"]),
+        ("", ["kash", "loak2", "melm"]),
+        ("", ["Kim Ash"]),
+        ("Class list\n", ["Kim Ash"]),
+    ],
+)
+def test_a_single_column_needs_no_heading_where_there_is_no_doubt(title, students, assign):
+    assert list(assign(title + "\n".join(students))) == students
+
+
+def test_a_login_with_no_digit_is_not_dropped_as_a_title(assign):
+    with pytest.raises(ValueError, match="may be a title or students"):
+        assign("kash\nloak2\nmelm3\n")
+
+
+def test_the_instructors_columns_are_kept_whatever_they_look_like(assign, tmp_path):
+    (tmp_path / "list.csv").write_text("set,email,note,room,tutor email\n1,k@x.org,ill,B12,t@x.org")
+    before = rows_of(tmp_path / "list.csv")
+    assign("email\nk@x.org\n")
+    assert rows_of(tmp_path / "list.csv") == before
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
