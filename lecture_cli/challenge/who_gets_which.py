@@ -53,7 +53,7 @@ def read_list(path: Path) -> list[Student]:
     headings, *rows = ([_unquoted(cell) for cell in row] for row in read_table(path))
     is_old = path.name == LIST
     has_sets = headings[0].casefold() == "set" and all(row[0].isdecimal() for row in rows)
-    has_students = is_old or any(_kind_of(x) or x == "column 1" for x in headings)
+    has_students = is_old or any(map(_kind_of, headings))
     if not (has_sets and has_students):
         raise ValueError(
             f"{path} is not a list from `lecture challenge`: its first column must be 'set', with "
