@@ -19,8 +19,8 @@ from .feature_matrix import FeatureEncoder
 from .findings import on_own_splits, on_relation, on_result, open_question
 from .folds import Folds, Split, forward_folds, is_count, split_rows
 from .messages import Code, Finding, OpenQuestion
-from .preparing import Prepared, as_list, describe, prepare
-from .reading import as_words
+from .preparing import Prepared, describe, prepare
+from .reading import as_list, as_words
 from .related_rows import find_relation
 from .scores import FoldScorer, Scoring, is_knn, task_of
 
@@ -96,14 +96,12 @@ def cross_validate(
         options = (standardize, scoring, seed, progress)
         result = validate(data, method, levels, folds, groups is None, *options)
     except OpenQuestion as question:
-        given: dict[str, object]
-        given = dict(features=features, method=method, levels=levels, task=task, groups=groups)
-        given |= dict(copies=copies, missing=missing, scoring=scoring, seed=seed or None)
-        given |= dict(
-            folds=None if is_count(folds) and folds == 10 else folds,
-            standardize=None if standardize else False,
-        )
-        given |= dict(return_predictions=return_predictions or None)
+        given: dict[str, object] = {"features": features, "method": method, "levels": levels}
+        given |= {"task": task, "groups": groups, "copies": copies, "missing": missing}
+        given |= {"scoring": scoring, "seed": seed or None}
+        given["folds"] = None if is_count(folds) and folds == 10 else folds
+        given["standardize"] = None if standardize else False
+        given["return_predictions"] = return_predictions or None
         written = {
             name: _written(name, value) for name, value in given.items() if value is not None
         }

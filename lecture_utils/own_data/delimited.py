@@ -6,23 +6,53 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
+from statistics import fmean
 from typing import Any
 
 import clevercsv
 
 from .messages import OpenQuestion
-from .numerals import Numbered
+from .numerals import Numbered, is_number
 
 SPACES = " "  # as a separator: any run of spaces and tabs
+DECIMAL = re.compile(r"((?:^|[;\t|]|  )[^\w,;]{0,3}[\d.]+),(\d+ ?[^\w\s,.]?(?=$|[;\t|]|  ))")
+ONE_COLUMN = re.compile(r"[^,;\n]+(, [^,;\n]+)?(\n-?\d+(,\d+)?)+")  # "mass, kg" over 1,5
 
 
 def find_separator(source: str) -> str:
     """Return the separator of the first lines. A single column has none, and any will do."""
-    lines = (s.rstrip("\n")[:1000] + "\n" for s in islice(io.StringIO(source, newline=None), 50))
-    # CleverCSV knows only single marks, so close up the lines that are aligned with spaces.
-    head = "".join(" ".join(s.split()) + "\n" if re.search(r"\S  +\S", s) else s for s in lines)
-    dialect = clevercsv.Detector().detect(head, delimiters=[",", ";", "\t", "|", SPACES])
-    return (dialect and dialect.delimiter) or ","
+    lines = [s[:1000].rstrip("\n") for s in islice(io.StringIO(source, newline=None), 50)]
+    lines = [line for line in lines if line.strip()] or [""]
+    # CleverCSV knows neither decimal commas nor runs of spaces, so it is shown neither.
+    head = [s if "," in (t := DECIMAL.sub(r"\1.\2", s)).replace(", ", "") else t for s in lines]
+    head = [" ".join(s.split()) if re.search(r"\S  +\S", s) else s for s in head]
+    # Commas and spaces are common inside cells, so they yield to a rarer mark on every line.
+    rare = [m for m in ";\t" if all(re.search(f'^[^"]*[^,"]{m}', line) for line in head)]
+    dialect = clevercsv.Detector().detect("\n".join(head) + "\n", rare or [*",;\t|", SPACES])
+    sep, text = (dialect and dialect.delimiter) or ",", "\n".join(lines)
+    if sep == SPACES and not re.search(r'\S  +\S|\t|" | "', text):
+        return _at_single_spaces([line.split() for line in lines])
+    if ONE_COLUMN.fullmatch(text) and "," in text:
+        raise _one_column_or(",", likelier=False)
+    return sep
+
+
+def _at_single_spaces(rows: list[list[str]]) -> str:
+    """Spaces also stand between words, so it takes numbers to show that they separate cells."""
+    top = next((max(0, n - 1) for n, row in enumerate(rows) if any(map(is_number, row))), 0)
+    share = fmean([is_number(word) for row in rows[top + 1 :] for word in row] or [0])
+    even, width = len(set(map(len, rows[top:]))) == 1, len(rows[top])
+    if width == 1 and share < 1:
+        return ","
+    if share > (0 if even else 0.5):
+        return SPACES
+    raise _one_column_or(SPACES, likelier=even and width > 2)
+
+
+def _one_column_or(sep: str, likelier: bool) -> OpenQuestion:
+    ways = [("If it is one column", {"sep": ";"}), ("If that separates cells", {"sep": sep})]
+    problem = f"Each {sep!r} in it may separate two cells, or be part of one."
+    return OpenQuestion(problem, dict(ways[::-1] if likelier else ways))
 
 
 def _reader(lines: list[str], sep: str, strict: bool = False) -> Any:

@@ -47,14 +47,12 @@ def open_question(relation: Relation) -> OpenQuestion:
         "If it is a real category or quantity": {"groups": False},
     }
     if relation.reach:
+        problem += " TimeSeriesSplit, from sklearn.model_selection, predicts later rows."
         ways = {
             "If the rows follow each other in time": {"folds": Code("TimeSeriesSplit(5)")},
             "If their order means nothing": {"groups": False},
         }
-    question = OpenQuestion(problem, ways)
-    if relation.reach:
-        question.code_notes.append("Import TimeSeriesSplit from sklearn.model_selection.")
-    return question
+    return OpenQuestion(problem, ways)
 
 
 def on_own_splits(
@@ -85,9 +83,7 @@ def on_result(
     held_out: Array,
     scoring: Scoring | None,
 ) -> Iterator[str]:
-    if len(splits) == 1:
-        yield "One split gives no standard error."
-    elif errors.attrs.get("pooled"):
+    if len(splits) > 1 and errors.attrs.get("pooled"):
         yield "Some folds are too small to score alone, so the held-out predictions are pooled."
     if data.task == "regression":
         return

@@ -140,8 +140,6 @@ def _check_names(line: int, rows: Rows, below: list[list[Cell]]) -> None:
     answers: dict[str, Arguments] = {"If these are the names": {"header": line}}
     years = numbers and all(re.fullmatch(r"(19|20)\d\d", str(number)) for number in numbers)
     answers = answers | no_names if years else no_names | answers  # the likelier first
-    if above and len(rows[above[0]]) == 1 and len(names) == 2:  # as with 1,5 or 39 g
-        answers = {"If it is one column": {"sep": ";"}, **answers}
     raise OpenQuestion(f"Line {line} {problem}.", answers)
 
 

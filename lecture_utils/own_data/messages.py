@@ -28,13 +28,12 @@ class OpenQuestion(ValueError):
         super().__init__(problem)
         self.problem, self.answers = problem, answers or {}
         self.call, self.given = "", dict[str, Any]()
-        self.code_notes: list[str] = []  # for the lines to type, and not for the form
 
     def in_call(self, start: str, given: Arguments) -> "OpenQuestion":
         """Add the whole lines to type. Each has this `start`, and the arguments `given` so far."""
         self.call, self.given = start, dict(given)
         offers = [f"{when}, use {start}, {line})." for when, line in self.offers()]
-        self.args = (" ".join([self.problem, *offers, *self.code_notes]),)
+        self.args = (" ".join([self.problem, *offers]),)
         return self.with_traceback(None)
 
     def offers(self) -> list[tuple[str, str]]:

@@ -20,6 +20,7 @@ from .dates import Dates, is_clock, readings
 from .messages import Finding, OpenQuestion, listing, named, shown
 from .missing_values import SKEWS, gappy_features, refuse_codes
 from .numerals import is_number
+from .reading import as_list
 from .total_rows import total_rows
 
 TASKS = ("regression", "classification")
@@ -40,6 +41,7 @@ class Prepared:
     columns: pd.DataFrame  # all but the target, chosen or not, and any labels in the index
     concerns: Concerns
     originals: Array  # each row's position, or that of the first row of which it is a copy
+    distinct: Array  # the rows that seem to be no copies, whatever was declared
     notes: list[str]
 
     @cached_property
@@ -118,6 +120,7 @@ def prepare(
     labels = {name for name, why in concerns.items() if why in (A_LABEL, LEAKS)} - {target}
     labels -= set(chosen) if labels >= set(chosen) else set()
     originals, seem_copies = equal_rows(its for name, its in rows.items() if name not in labels)
+    distinct = np.unique(originals) if seem_copies or copies else np.arange(len(rows))
     repeats = len(rows) - len(np.unique(originals))
     if repeats and (seem_copies if copies is None else copies):
         fact = (
@@ -140,7 +143,8 @@ def prepare(
         notes.append(
             f"Each of the {grouping.nunique():,} groups in {shown(groups)} is held out whole."
         )
-    return Prepared(x, y, target, task, grouping, complete, others, concerns, originals, notes)
+    about_rows = originals, distinct, notes
+    return Prepared(x, y, target, task, grouping, complete, others, concerns, *about_rows)
 
 
 def target_concerns(
@@ -251,10 +255,6 @@ def require(table: pd.DataFrame, argument: str, names: Iterable[object]) -> None
             raise ValueError(
                 f"{argument} names {shown(name)}, but the columns are {named(nearest_first, 600)}."
             )
-
-
-def as_list(names: Names) -> list:
-    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
 
 
 def _choose_features(

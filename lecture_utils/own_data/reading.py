@@ -70,7 +70,6 @@ def read_table(
                 source = _text(content, encoding)
                 mark = sep or find_separator(source)
                 numbered = text_rows(source, mark, keep)
-                notes += ["Took spaces to separate the cells."] * (mark == " " and not sep)
             rows = filled_rows(numbered, skip, tabs=mark == "\t")
             columns, lines, remarks = named_columns(rows, header, pad, keep)
             notes += remarks
@@ -93,10 +92,12 @@ def read_table(
     return table
 
 
+def as_list(values: object) -> list:
+    return [values] if isinstance(values, str) or not isinstance(values, Iterable) else [*values]
+
+
 def as_words(values: object) -> list[str]:
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        values = [values]
-    return [str(value) for value in values]
+    return list(map(str, as_list(values)))
 
 
 def _lines(values: object, argument: str) -> list[int]:

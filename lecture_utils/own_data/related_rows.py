@@ -13,14 +13,14 @@ import numpy as np
 import pandas as pd
 
 from .._internal.arguments import Array
-from .columns import A_DATE, A_LABEL, LEAKS, SUBJECT, TOO_MANY, counts, holds_numbers, is_sorted
+from .columns import A_DATE, A_LABEL, LEAKS, TOO_MANY, counts, holds_numbers, is_sorted
 from .feature_matrix import FeatureEncoder
 from .messages import shown
 from .preparing import Prepared
 
 QUERIES, KS = 300, np.array([1, 2, 3, 5, 8, 13, 21])  # so the cost is in proportion to the rows
 SUSPECTS = 5  # at most so many are tried, the likeliest first
-FEW_LABELS, FEW_VALUES = 4, 8  # a column with fewer different values is a real category
+FEWEST, FEW_VALUES = 4, 8  # under four values are a real category, and under eight may well be
 # The rise in error that makes a leak: as a ratio, and as a share of the baseline. The less a
 # column looks like a subject, the more it takes.
 LABEL, LIKELY, UNLIKELY = (1.25, 0.002), (1.5, 0.01), (2, 0.05)
@@ -43,7 +43,7 @@ class _Probe:
     """KNN's leave-one-out error on a sample of rows, with or without their relatives."""
 
     def __init__(self, data: Prepared) -> None:
-        self.rows = np.random.default_rng(0).permutation(np.unique(data.originals))
+        self.rows = np.random.default_rng(0).permutation(data.distinct)
         self.queries = self.rows[:QUERIES]
         encoder = FeatureEncoder(data.x, standardize=True)
         self.x, self.owners = encoder.code(self.rows, self.rows[:0])[0], encoder.owners()
@@ -83,30 +83,23 @@ class _Probe:
         share = np.mean(np.abs(keys - relation.keys[nearest]) <= relation.reach)
         relatives = np.searchsorted(ordered, keys + relation.reach, "right") - 1
         chance = np.mean(relatives - np.searchsorted(ordered, keys - relation.reach)) / len(ordered)
-        return (
-            float(share)
-            if share >= max(0.05 if relation.sure else 0.15, min(3 * chance, 0.5 + chance))
-            else 0.0
-        )
+        least = max(0.05 if relation.sure else 0.15, min(3 * chance, 0.5 + chance))
+        return float(share) if share >= least else 0.0
 
     def rises(self, before: Array, after: Array, by: tuple[float, float]) -> bool:
         rise = after - before
-        least = [
-            (by[0] - 1) * before.mean(),
-            by[1] * self.baseline,
-            2 * rise.std() / len(rise) ** 0.5,
-        ]
-        return bool(rise.mean() > max(least))
+        luck = 1.645 * rise.std() / len(rise) ** 0.5  # passed one time in twenty
+        return bool(rise.mean() > max((by[0] - 1) * before.mean(), by[1] * self.baseline, luck))
 
 
 def find_relation(data: Prepared) -> Relation | None:
     """Return the relation that shuffled folds would leak through most, if there is one."""
-    if len(np.unique(data.originals)) < 20 or not (relations := list(_relations(data))):
+    if len(data.distinct) < 20 or not (relations := list(_relations(data))):
         return None
     probe = _Probe(data)
     shares = [(probe.share(relation, probe.nearest), relation) for relation in relations]
     shares.sort(key=lambda pair: (pair[1].sure, pair[0]), reverse=True)
-    suspects = [relation for share, relation in shares if share]
+    suspects = [relation for share, relation in shares if share or _is_numbering(relation, data)]
     kinds = [[each for each in suspects if bool(each.reach) == timed] for timed in (False, True)]
     leaks = [each for kind in kinds for each in kind[:SUSPECTS] if _leaks(each, data, probe)]
     if not leaks:
@@ -135,23 +128,22 @@ def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
         if share >= 0.6 and probe.rises(before, after, UNLIKELY):
             return True
         # With a counter as a feature, a random walk leaks, but a trend with noise on it does not.
-        walks = np.var(probe.y[2:] - probe.y[:-2]) > 1.5 * np.var(np.diff(probe.y))
-        return place >= 0 and walks and probe.rises(probe.losses, probe.run(relation)[1], UNLIKELY)
+        counter = place >= 0 and _walks(data) and counts(data.x.iloc[:, place])
+        return counter and probe.rises(probe.losses, probe.run(relation)[1], UNLIKELY)
 
     keys, count = relation.keys, relation.keys.max() + 1
     many = count > 12 and 2 * count**2 >= len(keys)  # subjects are many, with few rows each
-    numeric = holds_numbers(data.columns[relation.name])
+    numeric, numbering = holds_numbers(data.columns[relation.name]), _is_numbering(relation, data)
     spaced = numeric and np.ptp(data.columns[relation.name].dropna().to_numpy(float)) > 2 * count
-    by = LIKELY if many and not spaced else UNLIKELY
+    by = LIKELY if numbering or many and not spaced else UNLIKELY
     # Close values of a quantity, unlike close labels, go with similar rows or similar outcomes.
     apart = np.median(np.abs(keys[probe.queries] - keys[outsiders]))
-    if share >= (0.8 if numeric and apart <= max(1, count / 8) else 0.3):
-        relation.sure = many and share >= 0.6 and not (numeric and apart <= max(1, count / 8))
-        if probe.rises(before, after, by):
-            return True
+    ordered = numeric and apart <= max(1, count / 8)
+    if share >= (0.8 if ordered or count < FEW_VALUES else 0.3) and probe.rises(before, after, by):
+        relation.sure = many and share >= 0.6 and not ordered
+        return True
     # The other features do not give the subject away, but the column itself may.
-    relation.sure = False
-    if place < 0 or not many:
+    if place < 0 or not (many or numbering):
         return False
     with_it = probe.run(relation)[1]
     if numeric and with_it.mean() < 0.7 * after.mean():  # close values help, so it is a quantity
@@ -159,32 +151,40 @@ def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
     return probe.rises(probe.losses, min(after, with_it, key=np.mean), by)
 
 
+def _is_numbering(relation: Relation, data: Prepared) -> bool:
+    """Subjects are often numbered from 1, and listed one after another."""
+    in_turn = relation.whole and np.count_nonzero(np.diff(relation.keys)) == relation.keys.max()
+    return bool(in_turn and data.columns[relation.name].isin([1, "1"]).any())
+
+
+def _walks(data: Prepared) -> bool:
+    """Say whether the outcome moves further in two rows than in one, as noise does not."""
+    y = data.y if data.task == "regression" else pd.factorize(data.y)[0]
+    return bool(np.var(y[2:] - y[:-2]) > 1.5 * np.var(np.diff(y)))
+
+
 def _relations(data: Prepared) -> Iterator[Relation]:
     """Yield every way in which rows might be related."""
     # Holding out a key that is nearly the class itself would raise any error.
     fewest = 0 if data.task == "regression" else 2 * len(set(data.y))
-    n, seen, counter, by_size = len(data.y), set(), None, False
+    n, seen, rising = len(data.y), set(), []
     # So would a stretch of a table that is sorted by its target. Two classes may take turns.
     turns = data.task != "regression" and fewest == 4 and np.sum(data.y[1:] != data.y[:-1]) > 1
     may_be_time = turns or not is_sorted(data.y, data.task)
     for name, column in data.columns.items():
         why = data.concerns[name]
         is_label = why in (A_LABEL, A_DATE, LEAKS, TOO_MANY)
-        hinted = re.fullmatch(SUBJECT, str(name).lower())
         if not why and holds_numbers(column):  # through NumPy, for tables of thousands of columns
             numbers = column.to_numpy(float, na_value=np.nan)
             steps, distinct = np.diff(numbers), len(pd.unique(numbers))
             if distinct >= FEW_VALUES and (steps.min() >= 0 or steps.max() <= 0):
-                if name in data.x and counts(column):
-                    counter = name
-                else:
-                    by_size = True  # sorted by a measurement, or else one that grows with time
-            if (numbers % 1 > 0).any() or not FEW_VALUES <= distinct <= 0.9 * n:
+                rising.append(name)
+            if (numbers % 1 > 0).any() or not FEWEST <= distinct <= 0.9 * n:
                 continue
         for values, what, whole in _groupings(name, column, data):
             keys = _keys(values, n)
             sizes = np.bincount(keys[keys >= 0], minlength=1)
-            least = max(fewest, FEW_LABELS if whole and (is_label or hinted) else FEW_VALUES)
+            least = max(fewest, FEWEST if whole else FEW_VALUES)
             fits = len(sizes) >= least and sizes[sizes > 1].sum() >= n / 5 and sizes.max() <= n / 2
             if fits and (mark := (is_label, hash(pd.factorize(keys)[0].tobytes()))) not in seen:
                 seen.add(mark)
@@ -194,8 +194,11 @@ def _relations(data: Prepared) -> Iterator[Relation]:
             if keys.max() >= 2 * FEW_VALUES and np.mean(keys >= 0) > 0.9:
                 what = f"nearby dates in {shown(name)}"
                 yield Relation(name, keys, what, sure=True, reach=max(1, keys.max() // 20))
-    if may_be_time and (counter is not None or not by_size):
-        yield Relation(counter, np.arange(n), "nearby places in the table", False, n // 20)
+    # A table that is sorted by a measurement is not in order of time, unless its outcome walks.
+    counters = [name for name in rising if name in data.x and counts(data.x[name])]
+    if may_be_time and (counters or not rising or _walks(data)):
+        name = [None, *rising, *counters][-1]
+        yield Relation(name, np.arange(n), "nearby places in the table", False, n // 20)
 
 
 def _groupings(

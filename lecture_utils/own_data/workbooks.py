@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from datetime import datetime
+from itertools import pairwise
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -27,7 +28,9 @@ def sheet_rows(content: bytes, sheet: str | None) -> tuple[Numbered, list[str]]:
     counts = [len(column) - column.count("") for column in zip(*rows)]
     if sum(counts) > MAX_CELLS:
         raise ValueError(TOO_LARGE)
-    width = _table_width(counts)
+    filled, half = [n for n, count in enumerate(counts) if count], max(counts, default=0) / 2
+    ends = (a + 1 for a, b in pairwise(filled) if b - a > FAR and max(counts[b:]) < half)
+    width = next(ends, len(counts))
     numbered = ((n, [_cell(value) for value in row[:width]]) for n, row in enumerate(rows, start=1))
     far = sum(counts[width:])
     return numbered, [f"Left out {far:,} cell(s) far to the right of the table."] if far else []
@@ -68,15 +71,6 @@ def _table_sheet(book: CalamineWorkbook, sheet: str | None) -> list[list]:
         first = {"For the first": {"sheet": names[0]}}
         raise OpenQuestion(f"Its sheets are [{named(names)}].", first)
     return found
-
-
-def _table_width(counts: list[int]) -> int:
-    """Return how many columns to keep, given the number of filled cells in each."""
-    filled, fullest = [place for place, count in enumerate(counts) if count], max(counts, default=0)
-    for last, following in zip(filled, filled[1:]):
-        if following - last > FAR and max(counts[following:]) < fullest / 2:
-            return last + 1
-    return len(counts)
 
 
 def _cell(value: object) -> Cell:

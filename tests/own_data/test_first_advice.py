@@ -63,7 +63,10 @@ CASES = {
         "id,cycles,home\n,Response,Response\n" + SURVEY,
         "id,cycles,home\n" + SURVEY,
     ),
-    "one column with a unit": ("mass\n39 g\n41 g\n", "mass\n39\n41"),
+    "one column under a comma": ("mass, kg\n1,5\n2,25\n", '"mass, kg"\n1.5\n2.25'),
+    "one column of two words": ("full name\nAnn Lee\nBo Chan\n",) * 2,
+    "one column of addresses": ("street address\n12 High St\n4 Low Rd\n",) * 2,
+    "words with single spaces": ("a b c\nx y z\np q r\n", "a,b,c\nx,y,z\np,q,r"),
     "doubled tabs and no names": (
         "1.5\t7\t3\n5\t\t2\t8\n9\t4\t\t6\n2\t1\t1\n",
         "column 1,column 2,column 3\n1.5,7,3\n5,2,8\n9,4,6\n2,1,1",

@@ -69,6 +69,24 @@ def test_a_subject_or_a_category_is_refused_with_a_line_for_each(visits):
     assert_frame_equal(first_advice(refusal, table), errors(table, groups="site"))
 
 
+@pytest.mark.parametrize("names", [[*"ABCDEF"], range(1, 7), range(1, 5)])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_a_panel_of_a_few_firms_is_refused_with_a_line_for_each(names, shuffled):
+    rng, who = np.random.default_rng(0), np.arange(len(names)).repeat(20)
+    usual = rng.normal(size=(len(names), 4))[who] + rng.normal(0, 0.1, (len(who), 4))
+    table = pd.DataFrame(usual, columns=[*"abcy"])
+    table = table.assign(firm=np.array(names)[who], year=2000 + table.index % 20)
+    table = table.sample(frac=1, random_state=0) if shuffled else table
+    with pytest.raises(ValueError, match="groups='firm'.*real category.*groups=False") as refusal:
+        errors(table)
+    assert_frame_equal(first_advice(refusal, table), errors(table, groups="firm"))
+
+
+def test_a_measurement_that_only_grows_does_not_hide_an_order_in_time(walks):
+    with pytest.raises(ValueError, match="in time"):
+        errors(walks.assign(people=1.01**walks.index))
+
+
 def test_later_dates_are_held_out_in_any_order_of_rows(walks, capsys):
     table = walks.assign(day=DAYS.strftime("%d/%m/%Y")).sample(frac=1, random_state=0)
     found = errors(table)

@@ -189,12 +189,32 @@ def test_space_aligned_tables(content, options):
     "content, shape",
     [
         ("mass\n39\n41\n", (2, 1)),
+        ("mass\n39 g\n41 g\n", (2, 1)),
+        ("name\nAnn Lee\nBo Chan\n", (2, 1)),
+        ("day\n1 May 2020\n2 May 2020\n", (2, 1)),
+        ("Title\nname sex age\nAnn F 31\nBo M 4\n", (2, 3)),
+        ("id,tags,n\nx,1|2,5\ny,3|4,6\n", (2, 3)),
+        ("n,note\n1,2 eggs; ham\n2,3 figs; jam\n", (2, 2)),
         ("room no,size\nRoom 12,3\nRoom 14,4\n", (2, 2)),
         ("gene|id,a\nG|7,1.5\nH|9,2.5\n", (2, 2)),
     ],
 )
 def test_marks_inside_cells_are_no_separators(content, shape):
     assert read(content).shape == shape
+
+
+@pytest.mark.parametrize("sep", ";\t|")
+@pytest.mark.parametrize("title", ["", "Survey, May\n"])
+@pytest.mark.parametrize("unit", [", cm", ",cm"])
+def test_commas_in_the_names_and_in_the_numbers_separate_nothing(sep, title, unit):
+    table = read(f"{title}a{unit};b{unit}\n1,5;-2,5\n3,5;4,25\n".replace(";", sep))
+    assert table.to_dict("list") == {f"a{unit}": [1.5, 3.5], f"b{unit}": [-2.5, 4.25]}
+
+
+@pytest.mark.parametrize("sep", ";\t")
+def test_a_comma_on_every_line_yields_to_a_rarer_mark(sep):
+    table = read("name, first;n\nLee, Ann;2\nChan, Bo;1\n".replace(";", sep))
+    assert table.to_dict("list") == {"name, first": ["Lee, Ann", "Chan, Bo"], "n": [2, 1]}
 
 
 def test_twenty_thousand_names_with_bars_in_them_and_short_messages():

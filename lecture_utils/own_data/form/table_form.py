@@ -15,8 +15,8 @@ from ...explorers.output import between_cells, show_widget, still_class
 from ..columns import Concerns, StrayText, concern, infer_task, with_numbers
 from ..cross_validation import LARGEST_K, TRAINING_SAMPLE, validate
 from ..messages import OpenQuestion, shown
-from ..preparing import TASKS, Names, as_list, on_choice, prepare, require, target_concerns
-from ..reading import Source
+from ..preparing import TASKS, Names, on_choice, prepare, require, target_concerns
+from ..reading import Source, as_list
 from .figure import MAX_CLASSES, table_explorer
 from .long_list import LongList
 from .messages import message_html, refusal_lines
