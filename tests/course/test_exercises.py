@@ -216,7 +216,7 @@ def test_feedback_on_wrong_answers_holds_no_solution_hidden_test_or_rubric(name,
     nbformat.write(new_notebook(cells=cells), tmp_path / "in" / "a.ipynb")
     grade(tmp_path / "in", tmp_path / "out", MASTERS, Limits(60, 2048), jobs=1)
     page = html.unescape((tmp_path / "out/feedback/a" / f"{name}.html").read_text("utf-8"))
-    assert page.count("<p>✗ ") == len(codes)
+    assert len(re.findall("<p[^>]*>✗ ", page)) == len(codes)
     theirs = "\n".join(codes.values())  # a wrong answer may share a line with the solution
     assert [line for line in secrets_of(name) if line in page and line not in theirs] == []
 
