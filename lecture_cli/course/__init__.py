@@ -8,6 +8,8 @@ from lecture_cli.course.settings import Assignment, read_settings
 from lecture_utils.datasets import COURSE_FILE, COURSE_FILES, course_tables, find_clone
 
 TITLE = "Measuring performance in statistical learning"
+PRACTICE_CHALLENGE = "12-challenge-practice"
+PRACTICE_TABLE = re.compile(r"practice(-[A-E]-(train|test)|-truths|_(train|test|truth))")
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,13 @@ class Course:
         return tuple(int(found[0]) for x in self.chapters if (found := re.match(r"\d+", x)))
 
     def tables(self) -> dict[str, Path]:
-        """The CSV files that are handed out, by file name."""
-        return {f"{name}.csv": path for name, path in course_tables(self.data).items()}
+        """The CSV files that are handed out, by file name. The practice set needs its notebook."""
+        has_practice = PRACTICE_CHALLENGE in self.chapters or not self.lists_chapters
+        return {
+            f"{name}.csv": path
+            for name, path in course_tables(self.data).items()
+            if has_practice or not PRACTICE_TABLE.fullmatch(name)
+        }
 
     def copy_tables(self, folder: Path) -> None:
         """Have `lu.load_dataset` read this course's tables when it runs in or below `folder`."""

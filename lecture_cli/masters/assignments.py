@@ -54,8 +54,13 @@ def course_masters(course: Course) -> dict[str, Master]:
             raise ValueError(f"{key}` has a master's name. Use another, such as week-3.")
         for label in (label for label in assignment.questions if label not in parts):
             near = [x for x in parts if x.partition(".")[0] == label.partition(".")[0]]
-            known = ", ".join(near or parts)
-            raise ValueError(f"{key}.questions` has no question {label!r}. Use one of {known}.")
+            advice = (
+                f"Use one of {', '.join(near)}."
+                if near
+                else f"Give a number from a heading in {course.masters}, as in "
+                f'"{next(iter(parts))}". If the question is new, save its notebook there first.'
+            )
+            raise ValueError(f"{key}.questions` has no question {label!r}. {advice}")
         masters[name] = _compose(assignment, parts)
     return masters
 

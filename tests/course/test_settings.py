@@ -4,6 +4,7 @@ import pytest
 
 from lecture_cli.course import TITLE, Assignment, read_course
 from lecture_cli.masters.assignments import course_masters
+from lecture_cli.masters.challenge_files import PRACTICE
 from lecture_utils.datasets import COURSE_FILES
 from tests.course.clone import SETTINGS
 
@@ -22,6 +23,19 @@ def test_without_it_the_course_is_whole_and_still_the_clones(clone):
     assert (course.title, course.chapters) == (TITLE, ("01-one", "02-two", "03-three"))
     assert [*course.tables()] == ["breast_cancer.csv", "diabetes.csv", "penguins.csv", "trees.csv"]
     assert read_course(clone.root.parent).notebooks == COURSE_FILES / "notebooks"
+
+
+def test_the_practice_set_goes_out_only_with_its_notebook(clone):
+    ours = {path.name for path in COURSE_FILES.glob("data/practice*.csv")}
+    for name in *ours, "practice-exam.csv":
+        (clone.root / "data" / name).write_text("x\n1\n")
+    (clone.root / "notebooks" / "exercises").mkdir()
+    (clone.root / "notebooks" / "exercises" / PRACTICE).touch()
+    assert [x for x in read_course().tables() if "practice" in x] == ["practice-exam.csv"]
+    clone.edit('"01-one"', '"12-challenge-practice"', "course.toml")
+    assert ours and ours < read_course().tables().keys()
+    (clone.root / "course.toml").write_text('title = "All chapters"')
+    assert ours < read_course().tables().keys()
 
 
 def test_notepads_way_of_saving_and_a_version_change_nothing(clone):
@@ -48,6 +62,7 @@ def test_notepads_way_of_saving_and_a_version_change_nothing(clone):
         *[("1.5", x, 'questions."20.2"` is') for x in ("-1", "nan", "inf", "true", '"2"')],
         ('"20.2"', "20.2", "needs quotes"),
         ('"20.2"', '"20.9"', "week-1.questions` .* '20.9'. Use one of 20.1, 20.2, 20.3"),
+        ('"20.2"', '"21.1"', "'21.1'. Give a number .*instructor.* save its notebook there"),
         ('"20.2"', '"20.1"', "not valid TOML"),
         ('{ "20.1" = 1, "20.3" = 0.5 }', '["20.1"]', "week-10.questions` must give"),
         ("week-10", '"../week"', "a name that can be a file's"),
