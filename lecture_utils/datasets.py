@@ -73,12 +73,26 @@ def _all_tables() -> dict[str, Path]:
     return _tables_in(theirs / "data") | _tables_in(COURSE_FILES / "data")
 
 
+def as_utf8(content: bytes) -> bytes:
+    """Return a table's file as it is handed out. One that is not text is left as it is."""
+    with suppress(UnicodeError):
+        content.decode("utf-8")
+        return content
+    # Imported late, since a browser has no chardet. It gets only what has passed through here.
+    from lecture_utils._internal.decoding import decode
+
+    with suppress(UnicodeError):
+        return decode(content).encode()
+    return content
+
+
 def read_columns(path: Path) -> dict[str, np.ndarray]:
     """Read a tidy CSV file with NumPy alone, so that a browser gets the very same table."""
     try:
-        return _columns(path.read_text(encoding="utf-8-sig"))
+        with io.TextIOWrapper(io.BytesIO(as_utf8(path.read_bytes())), "utf-8-sig") as file:
+            return _columns(file.read())
     except (ValueError, csv.Error) as error:
-        cause = "it is not UTF-8 text" if isinstance(error, UnicodeError) else error
+        cause = "it is not text" if isinstance(error, UnicodeError) else error
         raise ValueError(
             f"{path.name} cannot be read: {cause}. Save it as CSV UTF-8, with one line of column "
             "names, and then the rows."

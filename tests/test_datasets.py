@@ -1,10 +1,13 @@
 """An instructor's own table: where it is found, and how it is read."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import lecture_utils as lu
+from lecture_cli.contents import course_contents
 from lecture_cli.course import read_course
 
 CLEAN = "kind,age,height\nchêne,-3,70.5\nash,12,\n"
@@ -35,6 +38,9 @@ def test_the_instructors_edit_counts_and_a_students_does_not(clone, tmp_path, mo
     "content",
     [
         CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", ",,\n").encode(),
         CLEAN.replace(",", ";").replace(".", ",").encode(),
@@ -51,10 +57,23 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content, clone):
     pd.testing.assert_frame_equal(pd.DataFrame(lu.load_dataset("own", frame=False)), wanted)
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_table_goes_out_as_utf8_which_a_browser_can_read(encoding, clone, tmp_path, monkeypatch):
+    own = clone.root / "data" / "own.csv"
+    own.write_bytes(CLEAN.encode(encoding))
+    course = read_course()
+    assert course_contents(course, {})["data/own.csv"] == CLEAN.encode()
+    course.copy_tables(tmp_path / "grader")
+    assert own.read_bytes() == CLEAN.encode(encoding)
+    monkeypatch.chdir(tmp_path / "grader")
+    monkeypatch.setitem(sys.modules, "lecture_utils._internal.decoding", None)
+    assert lu.load_dataset("own", frame=False)["kind"].tolist() == ["chêne", "ash"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.encode("cp1252"), "not UTF-8"),
+        (bytes(range(256)) * 4, "not text"),
         (CLEAN.replace("70.5", '"1,200"').encode(), "comma in 1,200"),
         (f"{CLEAN}elm,1\n".encode(), "line 4 has 2 values"),
         (f'{CLEAN}"elm,1,2\n'.encode(), "unexpected end"),

@@ -10,7 +10,7 @@ from lecture_cli.masters.challenge_files import PRACTICE, master_path
 from lecture_cli.masters.solutions import MARK
 from lecture_cli.masters.student_copies import as_file
 from lecture_cli.start.course_folder import course_files
-from lecture_utils.datasets import read_columns
+from lecture_utils.datasets import as_utf8, read_columns
 
 SOLUTION_MARKS = b"BEGIN SOLUTION", b"BEGIN HIDDEN TESTS", b"BEGIN MARK SCHEME", MARK.encode()
 
@@ -53,7 +53,7 @@ def read_public(paths: dict[str, Path]) -> dict[str, bytes]:
                 f"{paths[name]} holds solutions, so it cannot be published. Masters belong in "
                 "instructor/."
             )
-    return files
+    return files | {name: as_utf8(files[name]) for name in files if name.endswith(".csv")}
 
 
 def name_tables(files: dict[str, bytes]) -> None:

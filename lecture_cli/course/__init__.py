@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lecture_cli.course.settings import Assignment, read_settings
-from lecture_utils.datasets import COURSE_FILE, COURSE_FILES, course_tables, find_clone
+from lecture_utils.datasets import COURSE_FILE, COURSE_FILES, as_utf8, course_tables, find_clone
 
 TITLE = "Measuring performance in statistical learning"
 PRACTICE_CHALLENGE = "12-challenge-practice"
@@ -43,7 +43,7 @@ class Course:
         """Have `lu.load_dataset` read this course's tables when it runs in or below `folder`."""
         (folder / "data").mkdir(parents=True, exist_ok=True)
         for name, path in self.tables().items():
-            (folder / "data" / name).write_bytes(path.read_bytes())
+            (folder / "data" / name).write_bytes(as_utf8(path.read_bytes()))
         (folder / COURSE_FILE).write_bytes(b"")
 
 

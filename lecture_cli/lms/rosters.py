@@ -78,7 +78,7 @@ def read_table(path: Path) -> Table:
     """Read a CSV file's rows, less the empty ones, all of one width."""
     import clevercsv  # here, as most commands that load this module read no roster
 
-    from lecture_utils.own_data.decoding import decode
+    from lecture_utils._internal.decoding import decode
 
     content = path.read_bytes()
     advice = 'Give the file as it was downloaded, or save it as "CSV UTF-8".'

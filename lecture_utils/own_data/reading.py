@@ -8,8 +8,9 @@ from typing import IO
 
 import pandas as pd
 
+from lecture_utils._internal.decoding import decode
+
 from .cells import as_columns, without_codes
-from .decoding import decode
 from .delimited import find_separator, text_rows
 from .layout import filled_rows, named_columns
 from .limits import MAX_BYTES, TOO_LARGE

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lecture_utils.own_data.decoding import decode
+from lecture_utils._internal.decoding import decode
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
