@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -25,19 +26,23 @@ def run_notebooks(files: dict[str, bytes], cache: Path) -> dict[str, NotebookNod
         name: [cell for cell in notebook.cells if cell.cell_type == "code"]
         for name, notebook in notebooks.items()
     }
-    stored = {}
+    # Another course's build may replace a stored recording at any time, so this one holds its own.
+    stored, recorded = {}, {}
     for name, cells in code.items():
         key = digest(repr([shared, *(cell.source for cell in cells)]).encode())
         stored[name] = cache / name / f"{key[:20]}.json"
+        with suppress(FileNotFoundError):
+            recorded[name] = stored[name].read_bytes()
     # The largest first, so that no core is left with a long chapter at the end.
-    stale = sorted((x for x in notebooks if not stored[x].exists()), key=lambda x: -len(files[x]))
+    stale = sorted((x for x in notebooks if x not in recorded), key=lambda x: -len(files[x]))
     print(f"Recording {len(stale)} of {len(notebooks)} notebooks.", flush=True)
     in_parallel = Parallel(min(cpu_count(), 8), return_as="generator_unordered", batch_size=1)
     runs = in_parallel(delayed(_run)(name, code[name], data, stored[name]) for name in stale)
-    for done, report in enumerate(runs, start=1):
-        print(f"[{done}/{len(stale)}] {report}", flush=True)
+    for done, (name, recording, seconds) in enumerate(runs, start=1):
+        recorded[name] = recording
+        print(f"[{done}/{len(stale)}] {name} ({seconds:.0f} s)", flush=True)
     for name, cells in code.items():
-        for cell, outputs in zip(cells, json.loads(stored[name].read_bytes())):
+        for cell, outputs in zip(cells, json.loads(recorded[name])):
             cell.outputs = nbformat.from_dict(outputs)
     return notebooks
 
@@ -56,7 +61,9 @@ def _shared_digest(data: dict[str, bytes]) -> str:
     return digest(b"".join([*recorder, *library, *data.values(), package_versions()]))
 
 
-def _run(name: str, cells: list[NotebookNode], data: dict[str, bytes], store: Path) -> str:
+def _run(
+    name: str, cells: list[NotebookNode], data: dict[str, bytes], store: Path
+) -> tuple[str, bytes, float]:
     started = time.perf_counter()
     try:
         notebook = run_cells(name, [PRELUDE, *(cell.source for cell in cells)], data)
@@ -64,6 +71,7 @@ def _run(name: str, cells: list[NotebookNode], data: dict[str, bytes], store: Pa
         raise ValueError(f"{error}\nThe site was left as it was.") from None
     forms_as_text(notebook)
     for outdated in store.parent.glob("*.json"):
-        outdated.unlink()
-    write_file(store, json.dumps([cell.outputs for cell in notebook.cells[1:]]).encode())
-    return f"{name} ({time.perf_counter() - started:.0f} s)"
+        outdated.unlink(missing_ok=True)
+    recording = json.dumps([cell.outputs for cell in notebook.cells[1:]]).encode()
+    write_file(store, recording)
+    return name, recording, time.perf_counter() - started
