@@ -212,4 +212,5 @@ def test_run_all_warns_of_an_answer_that_changes_after_its_check(last_cell, sign
     notebook = filled_in(root / "out", 3, *CONSTANT, last_cell=last_cell)
     NotebookClient(notebook, resources={"metadata": {"path": root / "out"}}).execute()
     outputs = [x for cell in notebook.cells for x in cell.get("outputs", [])]
-    assert "".join(line[0] for x in outputs for line in x.get("text", "").splitlines()) == signs
+    printed = "".join(x.get("text", "") for x in outputs)  # a busy kernel sends a line in pieces
+    assert "".join(line[0] for line in printed.splitlines()) == signs
