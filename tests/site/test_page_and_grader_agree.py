@@ -114,6 +114,14 @@ def test_a_deleted_line_no_longer_acts(page):
             box.check(f"# Answer 1.3\n{line}\ncart_prediction = 9").to_have_text(TICK)
 
 
+def test_an_error_does_not_spoil_the_next_check(page):
+    box, errors = Box(page, CART), []
+    page.on("pageerror", lambda error: errors.append(error))
+    box.check("1 / 0").to_contain_text("ZeroDivisionError")
+    box.check("cart_prediction = 9").to_have_text(TICK)
+    assert errors == []
+
+
 def test_answers_with_no_seed_draw_new_numbers(page):
     box, drawn = Box(page, CART), set()
     for blanks in "", " ":

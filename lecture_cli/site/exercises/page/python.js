@@ -24,6 +24,7 @@ class Python extends EventTarget {
   /** @type {Job[]} The first is running, once Python is ready. */
   #jobs = [];
   #timer = 0;
+  #isUsed = false; // this worker has finished a check
   /** @type {Step | undefined} */
   #running;
   /** @type {Set<string>} Answers that hung or crashed. Later checks go on without them. */
@@ -41,6 +42,8 @@ class Python extends EventTarget {
 
   start() {
     this.#worker?.terminate();
+    clearTimeout(this.#timer);
+    this.#isUsed = false;
     this.#report("Loading Python…", 0);
     if (location.protocol === "file:") return this.#fail(FROM_DISK);
     const worker = (this.#worker = new Worker(this.#files["worker.js"].path, { type: "module" }));
@@ -84,8 +87,11 @@ class Python extends EventTarget {
     else if (reached) this.#reach(reached);
     else if (result) {
       this.#broken.delete(this.#running?.answer ?? "");
+      this.#isUsed = true;
       this.#finish(result, spent);
     } else if (crashed && !this.ready) this.#fail(NOT_LOADED);
+    // An earlier check may be the cause, so only a crash in a new worker is the answer's.
+    else if (crashed && this.#isUsed) this.start();
     else if (crashed) {
       this.#giveUp("✗ Your code made Python crash. Does a function call itself without end?");
     }
@@ -115,7 +121,6 @@ class Python extends EventTarget {
     const isAbove = step && step !== this.#jobs[0].steps.at(-1) && !this.#broken.has(step.answer);
     if (step) this.#broken.add(step.answer);
     if (!isAbove) return this.#finish({ verdict }, true);
-    clearTimeout(this.#timer);
     this.start(); // and the same job again, as the grader would
   }
 

@@ -75,9 +75,10 @@ function outsideMemory({ FS, _module }) {
  */
 function checker({ pyodide, check }) {
   const [memory, outside] = [pyodide._module.HEAPU8.slice(), outsideMemory(pyodide)];
-  const show = (/** @type {string} */ printed) => postMessage({ printed });
-  const reach = (/** @type {string} */ reached) => postMessage({ reached });
   return (/** @type {string} */ request) => {
+    // New each time. Pyodide remembers an object that it has seen, but the memory forgets it.
+    const show = (/** @type {string} */ printed) => postMessage({ printed });
+    const reach = (/** @type {string} */ reached) => postMessage({ reached });
     const result = JSON.parse(check(request, show, reach));
     // WebAssembly never gives memory back.
     const bloated = pyodide._module.HEAPU8.length > MOST_MEMORY / 2;

@@ -58,17 +58,19 @@ function numberedBoxes() {
 
 /** Say where something goes on past the right edge, and let the keyboard scroll it. */
 function markScrollers() {
-  const candidates = "article :is(pre, .table-wrapper, .math-wrapper, div.math, .text_html)";
+  const candidates =
+    "article :is(pre, .table-wrapper, .math-wrapper, div.math, .text_html, .lu-quiz table)";
   const boxes = [...document.querySelectorAll(candidates)];
   const wide = boxes.map((box) => box.scrollWidth > box.clientWidth + 1);
   boxes.forEach((box, i) => {
-    if (wide[i] === box.hasAttribute("tabindex")) return;
+    const cue = box.nextElementSibling?.matches(".scroll-cue") ? box.nextElementSibling : null;
+    if (wide[i] === Boolean(cue)) return;
     if (wide[i]) {
       box.setAttribute("tabindex", "0");
       box.after(element("p", { class: "scroll-cue" }, "Scroll sideways for the rest →"));
     } else {
       box.removeAttribute("tabindex");
-      if (box.nextElementSibling?.matches(".scroll-cue")) box.nextElementSibling.remove();
+      cue?.remove();
     }
   });
 }
@@ -123,6 +125,7 @@ function startSite() {
     };
     fit();
     for (const change of ["resize", "toggle"]) addEventListener(change, fit, { capture: true });
+    addEventListener("click", markScrollers); // a quiz's next question may have a wide table
     linked?.scrollIntoView({ behavior: "instant" }); // the mathematics has moved it
   });
 }
