@@ -10,7 +10,8 @@ nb_output_stderr = "remove"  # a warning names paths on the builder's machine
 myst_enable_extensions = ["amsmath", "deflist", "dollarmath", "strikethrough"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 3
-myst_heading_slug_func = methodcaller("replace", " ", "-")
+# Sphinx writes this into an attribute with no escaping, so the signs of markup are left out.
+myst_heading_slug_func = methodcaller("translate", str.maketrans(" ", "-", '<>"'))
 suppress_warnings = ["myst.header", "myst.strikethrough"]
 
 html_theme = "furo"
