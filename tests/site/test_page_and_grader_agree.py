@@ -62,8 +62,7 @@ def test_each_tick_earns_its_marks_or_a_review(page, tmp_path):
                 box.check(code).not_to_be_empty()
             else:
                 box.editor.fill(code)
-        if rng.random() < 0.7:
-            settle(page)
+        settle(page)
         ticked[student] = {x.label for x in CODED if Box(page, x).status.text_content() == TICK}
         download(page, tmp_path / "in" / student)
     records = graded(tmp_path)
