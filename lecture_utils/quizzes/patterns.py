@@ -71,7 +71,7 @@ def nearest(distances: ArrayLike, k: int, gap: float) -> NDArray:
     """Return the rows of the k smallest distances. The next must be farther by at least `gap`."""
     ranked = np.sort(np.asarray(distances))
     require(ranked[k] - ranked[k - 1] >= gap)
-    return np.lexsort([distances])[:k]
+    return np.lexsort([np.asarray(distances)])[:k]
 
 
 def knn_curves(truth: NDArray, noise: float, ks: ArrayLike) -> dict[str, NDArray]:
