@@ -8,6 +8,7 @@ NAMES = [
     "scaling",
     "large_knn",
     "splines",
+    "run_all",
     "sliders",
     "own_data",
     "related_rows",
