@@ -21,12 +21,18 @@ def loss(old: Record, new: Record, sheet: Sheet) -> str:
             return f"it needs review, as {new.review_reason}"
         if new.score < old.score:
             return f"it scores {new.score:g}, not {old.score:g}"
-    for label, was in ((k, x) for k, x in before.items() if x.written):
-        if was.answer and not (label in now and now[label].answer):
+    for label, was in before.items():
+        if was.written and was.answer and not (label in now and now[label].answer):
             return f"it has no written answer to {label}"
+        # A run's scores follow the question's points. A person's marks do not.
+        mark = sheet.mark(old, was) if was.written or was.adjusted is not None else 0
         worth = now[label].points if label in now else 0
-        if (mark := sheet.mark(old, was) or 0) > worth:
+        if mark and mark > worth:
             return f"question {label} is worth {worth:g}, below its mark of {mark:g}"
+        if mark and worth > was.points:
+            return (
+                f"its {mark:g} for question {label} would be out of {worth:g}, not {was.points:g}"
+            )
     # The same points out of a greater total are a lower grade.
     added = [label for label, x in now.items() if label not in before and not x.answer]
     if added and old.score is not None:

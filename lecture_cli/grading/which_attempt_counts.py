@@ -1,7 +1,7 @@
 """Which of a student's attempts counts: the one with the best total, after any late penalty.
 
-An answer that is not marked yet is taken at its full points. So an attempt that could still be the
-best counts for now, and has no total until it is marked.
+An answer that is not marked yet, or is under review, is taken at its full points. So an attempt
+that could still be the best counts for now, and has no total until a person has looked at it.
 """
 
 from collections.abc import Collection
@@ -14,12 +14,13 @@ from lecture_cli.grading.written_marks import Sheet
 def contenders(attempts: list[Record], sheet: Sheet) -> list[Record]:
     """List the attempt that counts, and then any that may count once the marking is done."""
     attempts = _eligible(oldest_first(attempts))
-    if attempts[-1].chosen or any(x.last_attempt_counts for x in attempts):
+    scored = [x for x in attempts if not x.needs_review]
+    if not scored or attempts[-1].chosen or any(x.last_attempt_counts for x in attempts):
         return attempts[-1:]
     any_late = any(x.is_late for x in attempts)
     on_time = {key for x in attempts if not x.is_late for key in _unmarked(x, sheet)}
 
-    def rank(record: Record, hopeful: bool) -> tuple[float, bool, int]:
+    def rank(record: Record, hopeful: bool) -> tuple[float, bool, bool, int]:
         # Beside a late upload, one of unknown date may have been late as well.
         is_late = record.is_late or (any_late and record.late is None and not record.excused)
         is_spared = record.penalty and any_late and not is_late
@@ -29,29 +30,36 @@ def contenders(attempts: list[Record], sheet: Sheet) -> list[Record]:
         total = add_up([*marks, *unmarked.values()]) * (1 - record.penalty * is_late)
         # A late upload that adds nothing does not make the work late.
         wins_ties = not is_late or bool(unmarked.keys() - on_time)
-        return round(total, 6), wins_ties, attempts.index(record)
+        return round(total, 6), not record.needs_review, wins_ties, attempts.index(record)
 
-    if attempts[-1].needs_review:  # so do all, and their scores mean nothing yet
-        return attempts[-1:]
-    sure = max(rank(x, hopeful=False) for x in attempts)
-    rivals = [x for x in attempts if rank(x, hopeful=True) >= sure]
+    sure = max(rank(x, hopeful=False) for x in scored)
+    rivals = [
+        x
+        for x in attempts
+        if (x in scored or _is_open(x, scored[-1], attempts)) and rank(x, hopeful=True) >= sure
+    ]
     return sorted(rivals, key=lambda x: rank(x, hopeful=True), reverse=True)
 
 
 def _eligible(attempts: list[Record]) -> list[Record]:
     """Keep the attempts of the best kind. Even a file that cannot be read beats a blank."""
-    is_final = any(x.last_attempt_counts for x in attempts)
 
     def kind(x: Record) -> tuple[bool, ...]:
-        return x.chosen, not x.misplaced, not x.blank, is_final or not x.needs_review
+        return x.chosen, not x.misplaced, not x.blank
 
     best = max(map(kind, attempts))
     return [x for x in attempts if kind(x) == best]
 
 
 def _unmarked(record: Record, sheet: Sheet) -> dict[tuple[str, str], float]:
-    written = [x for x in record.results if x.written and sheet.mark(record, x) is None]
-    return {(x.label, x.version): x.points for x in written}
+    answered = [x for x in record.results if x.answer or not record.needs_review]
+    return {(x.label, x.version): x.points for x in answered if sheet.mark(record, x) is None}
+
+
+def _is_open(reviewed: Record, other: Record, attempts: list[Record]) -> bool:
+    """Does its review still matter beside `other`? A file that could not be run gets mended."""
+    is_later = attempts.index(reviewed) > attempts.index(other)
+    return is_later or (reviewed.confirmable and not reviewed.superseded)
 
 
 def oldest_first(attempts: list[Record]) -> list[Record]:
@@ -81,7 +89,7 @@ def settle(book: Gradebook, sheet: Sheet, row: Row, seen: Collection[int] = ()) 
 
     lines = []
     if before and best is not before:
-        verb = "needs marking, and may count" if rivals else "now counts,"
+        verb = "may count, once you have looked at it," if rivals else "now counts,"
         lines.append(f"{best.who}: {describe(best)} {verb} in place of {describe(before)}.")
     for other in attempts:
         if other.attempt in seen and other not in (best, before, *rivals):
@@ -112,9 +120,8 @@ def set_aside(book: Gradebook, record: Record) -> list[str]:
     """Say what a person should look at, as it could change the grade that `record` gives."""
     lines = []
     attempts = oldest_first(book.attempts_at(record.row))
-    for place, other in enumerate(attempts):
-        # An earlier file that could not be run has usually been mended.
-        is_open = other.confirmable or other.misplaced or place > attempts.index(record)
+    for other in attempts:
+        is_open = other.confirmable or other.misplaced or _is_open(other, record, attempts)
         reason = other.misplaced or other.review_reason * other.needs_review
         if other is not record and reason and is_open and not (other.blank or record.chosen):
             lines.append(f"{describe(other)} does not count: {printable(reason)}")

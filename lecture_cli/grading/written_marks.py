@@ -159,13 +159,7 @@ class Sheet:
             self.changes.append(f"a mark has come down: {what}, from {old:g} to {new:g}")
         if marking := self._marking(row):
             copies[result.version] = marking
-        points, before = round(result.points, 6), _number(self._get(row, "out_of"))
-        if marking and before and before < points:
-            self.changes.append(
-                f"{record.assignment}, question {result.label} is now out of {points:g}, "
-                f"not {before:g}. Its marks stay as you typed them"
-            )
-        self._put(row, "out_of", points)
+        self._put(row, "out_of", round(result.points, 6))
         self._put(row, "rubric", result.rubric)
         self.mark(record, result)
 

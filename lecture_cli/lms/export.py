@@ -167,6 +167,8 @@ class _Batch:
         print(f"Feedback files in {out / FEEDBACK}: {len(self.feedback)}.")
         if self.grades or self.feedback:
             print(roster.how_to_upload)
+            if not self.feedback:
+                print(f"This time {FEEDBACK} is empty, so leave that step out.")
 
     def _points(self, record: Record, sheet: Sheet) -> float | None:
         """Return the grade to export, if the total is known."""

@@ -145,6 +145,21 @@ def test_a_master_can_have_the_last_attempt_with_work_count(term):
         assert term.column("score") == {"a_1001": score}
 
 
+@pytest.mark.parametrize("cure", ["choose", "mend"])
+def test_a_later_attempt_that_crashed_holds_back_a_total_that_it_could_beat(term, cure):
+    term.grade("first", {f"a/{FILE}": notebook(right=False, prose="")})
+    term.grade("unreadable", {f"a/{FILE}": GOOD[:-300]})
+    assert term.column() == {"a": "2"}
+    crashed = notebook(prose="").replace("x + x", "os._exit(0)")
+    assert "may count" in term.grade("second", {f"a/{FILE}": crashed})
+    assert (term.column(), term.column("status")) == ({"a": ""}, {"a": "needs review"})
+    if cure == "choose":
+        term.attempts(*A, "--use", "1")
+    else:
+        term.grade("mended", {f"a/{FILE}": crashed.replace("os._exit(0)", "x")})
+    assert term.column() == {"a": "2"}
+
+
 def test_a_pdf_displaces_nothing(term):
     term.grade("1.zip", {f"a_1001_55001_{FILE}": GOOD})
     term.grade("2.zip", {"a_1001_55009_answers.pdf": "%PDF", f"b_1002_55010_{FILE}": GOOD})

@@ -80,12 +80,22 @@ def test_the_files_penalty_holds_until_a_flag_overrules_it(week, monkeypatch, tm
         {"9.3": 1.5, "9.2": 0.2},
         {"9.1": 0.1, "9.2": 0.2},
         QUESTIONS | {"9.3": 1},
+        QUESTIONS | {"9.3": 3},
         QUESTIONS | {"9.2": 0.1},
         QUESTIONS | {"10.3": 5},
         dict(reversed(QUESTIONS.items())),
         {"10.1": 1},
     ],
-    ids=["code out", "written out", "below its mark", "fewer points", "added", "order", "all new"],
+    ids=[
+        "code out",
+        "written out",
+        "below its mark",
+        "raised",
+        "fewer points",
+        "added",
+        "order",
+        "all new",
+    ],
 )
 def test_an_edit_lowers_no_grade_unasked_and_can_be_taken_back(week, questions):
     declare(week, questions, "")
@@ -110,3 +120,16 @@ def test_the_other_marks_outlast_a_question_that_is_taken_out(week):
         week.grade("1.zip", {}, "--accept-lower")
         assert week.column("total", NAME) == {"a_1001": total}
     assert [(x["answer"], x["comment"]) for x in week.sheet()] == [(PROSE, "Nearly.")]
+
+
+@pytest.mark.parametrize("label", ["9.3", "9.2"], ids=["written", "adjusted"])
+def test_a_mark_is_not_read_out_of_more_points_until_that_is_accepted(week, label):
+    week.adjust(
+        "--student=a_1001", "--assignment", NAME, "--question=9.2", "--points=0.15", "--why=So."
+    )
+    declare(week, QUESTIONS | {label: 4}, "")
+    assert f"for question {label} would be out of 4" in week.grade("1.zip")
+    assert exported(week, worth=18) == "15"
+    week.grade("1.zip", {}, "--accept-lower")
+    assert week.column("total", NAME) == {"a_1001": "1.5"}
+    assert week.column("max_total", NAME) == {"a_1001": f"{5.8 - QUESTIONS[label]:g}"}

@@ -148,14 +148,34 @@ def test_review_is_said_by_grade_and_export_until_it_is_confirmed(term):
     assert listed(export(term, canvas), "No total yet") == ""
 
 
-def test_an_attempt_under_review_is_not_hidden_by_another(term):
-    term.grade("1", {f"1001/{FILE}": notebook(right=False, prose="")})
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)], ids=["later", "earlier"])
+@pytest.mark.parametrize("points", [None, 1], ids=["confirmed", "adjusted"])
+def test_a_tick_under_review_holds_back_a_total_that_it_could_beat(term, order, points):
+    uploads = [
+        notebook(right=False, prose=""),
+        json.dumps(ticked(solved("def double(x): return 8", prose=""))),
+    ]
+    said = "".join(term.grade(str(i), {f"1001/{FILE}": uploads[i]}) for i in order)
+    assert "question 9.1 showed a tick" in said and term.column() == {"1001": ""}
+    said = export(term, Canvas({"1001": "A"}, {}, {}))
+    assert "needs review: question 9.1" in listed(said, "No total yet")
+    who = "--student", "1001", "--assignment", ONE
+    if points:
+        term.adjust(*who, "--question", "9.1", "--points", points, "--why", "Right.")
+    else:
+        term.attempts(*who, "--confirm")
+    assert term.column() == {"1001": "3" if points else "2"}
+
+
+def test_an_attempt_under_review_that_could_not_be_better_is_only_named(term):
+    term.grade("1", {f"1001/{FILE}": notebook(prose="")})
     made = json.dumps(ticked(solved("def double(x): return 8", prose="")))
     for said in (
         term.grade("2", {f"1001/{FILE}": made}),
         export(term, Canvas({"1001": "A"}, {}, {})),
     ):
         assert "attempt 2 (needs review) does not count: question 9.1" in said
+    assert term.column() == {"1001": "3"}
 
 
 @pytest.mark.parametrize(
