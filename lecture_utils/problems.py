@@ -48,7 +48,13 @@ class _Features:
         return x
 
     def grid(self, n: int) -> tuple[Array, Array]:
-        """Return about n points, with weights that sum to 1, to stand for the distribution of x."""
+        """Return about n points, with weights that sum to 1, to stand for the distribution of x.
+
+        They are a lattice for up to three features, and evenly spread points for a Gaussian
+        mixture. Otherwise they are a random sample. At 2,500 points, the Bayes error of two blobs
+        is out by under 0.00002 as a mixture; by under 0.0001, 0.0005 and 0.003 on lattices of one,
+        two and three features; and by about 0.003 on a sample.
+        """
         n = self._as_size(n)
         if _overrides(self, "sample_x"):  # nothing else says where its x's lie
             return grids.sampled_grid(n, self.sample_x)
@@ -84,7 +90,8 @@ class RegressionProblem(_Features):
     f: takes points of shape (m, n_features), and returns shape (m,)
     noise_sd: the noise's standard deviation: a number, or a function like `f`
     n_features, low, high: the number of features, and the range in which each is uniform
-    draw_x, density: for x that is not uniform, both `draw_x(n, rng)` and `density(x)`
+    draw_x, density: for x that is not uniform, both `draw_x(n, rng)` and `density(x)`. The density
+        need not integrate to 1
 
     >>> import lecture_utils as lu
     >>> fan = lu.RegressionProblem(lambda x: 2 * x[:, 0], noise_sd=lambda x: x[:, 0])

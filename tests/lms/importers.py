@@ -1,4 +1,8 @@
-"""Imitations of what Canvas and Moodle do with an upload. docs/lms.md names the rules' sources."""
+"""Imitations of what Canvas and Moodle do with an upload.
+
+Canvas's rules follow gradebook_importer.rb, content_zipper.rb and abstract_assignment.rb in
+instructure/canvas-lms. Moodle's were observed on a real Moodle 4.5.6, in English.
+"""
 
 import csv
 import html
