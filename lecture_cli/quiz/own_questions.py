@@ -1,5 +1,7 @@
 """An instructor's own questions. They lie beside the masters, so students never get them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lecture_cli.course import Course
@@ -40,19 +42,21 @@ def faults(course: Course) -> list[str]:
 def faults_of(question: Question) -> list[str]:
     try:
         variants = [draw(question, np.random.default_rng(seed)) for seed in range(TRIES)]
-        again = [draw(question, np.random.default_rng(seed)) for seed in range(TRIES // 10)]
         items_of(question, 0, VERSIONS)
+        return faults_among(question, variants)
     except ValueError as error:
         return [str(error)]
-    found = []
-    if any(substance(a) != substance(b) for a, b in zip(variants, again)):
+
+
+def faults_among(question: Question, variants: Sequence[Variant]) -> list[str]:
+    """`variants` are those of the seeds 0, 1, 2 and so on."""
+    again = [draw(question, np.random.default_rng(seed)) for seed in range(TRIES // 10)]
+    digests, found = [*map(substance, variants)], []
+    if any(digest != substance(each) for digest, each in zip(digests, again)):
         found.append("gives different variants from one seed. Draw only from its `rng`.")
     if len({_right_answer(each) for each in variants}) == 1:
         found.append("has the same right answer in every variant.")
-    answers: dict[str, str] = {}
-    if any(
-        answers.setdefault(substance(x), _right_answer(x)) != _right_answer(x) for x in variants
-    ):
+    if len(set(zip(digests, map(_right_answer, variants)))) > len(set(digests)):
         found.append("has variants that look the same but have different answers.")
     if not all(each.text and each.explanation for each in variants):
         found.append("needs both a text and an explanation.")

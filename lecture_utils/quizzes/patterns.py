@@ -50,7 +50,12 @@ def in_which_order(
 
 
 def which_of_two(
-    text: str, names: Sequence[str], holds: Sequence[bool], reasons: Sequence[str]
+    text: str,
+    names: Sequence[str],
+    holds: Sequence[bool],
+    reasons: Sequence[str],
+    figure: Sequence[Panel] = (),
+    alt: str = "",
 ) -> Variant:
     """Ask which of two things has a property. Each reason says why one has it, or has not."""
     labels = {
@@ -64,7 +69,12 @@ def which_of_two(
         for case, label in labels.items()
     }
     right = labels[bool(holds[0]), bool(holds[1])]
-    return choice(text, right, choices, " ".join(reasons), in_order=True)
+    return choice(text, right, choices, " ".join(reasons), in_order=True, figure=figure, alt=alt)
+
+
+def two_tosses(rng: Rng) -> list[bool]:
+    """The answer to a `which_of_two`. Drawing it before the data keeps all four equally likely."""
+    return (rng.integers(2, size=2) == 1).tolist()
 
 
 def nearest(distances: ArrayLike, k: int, gap: float) -> NDArray:

@@ -53,6 +53,8 @@ def _picture(panel: Panel, size: tuple[float, float], alt: str) -> Picture:
             getattr(ax, method)(*args, **keywords)
         for name, value in panel.settings.items():  # in order: a scale resets the ticks
             ax.set(**{name: value})
+        if "xticks" in panel.settings:  # a log scale's small ticks are slow to lay out
+            ax.set_xticks([], minor=True)
         if labels := ax.get_legend_handles_labels()[1]:
             fig.legend(loc="outside upper center", ncols=3 if len("".join(labels)) < 38 else 2)
         canvas.draw()

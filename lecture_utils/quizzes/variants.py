@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .format import Question, Redraw, Rng, Variant
 
@@ -88,8 +89,14 @@ def substance(variant: Variant) -> str:
     """Return a digest of what a student is shown, apart from the order of the choices."""
     panels = [(panel.settings, panel.calls) for panel in variant.figure]
     shown = [variant.text, sorted(each.text for each in variant.choices), panels]
-    text = json.dumps(shown, default=lambda array: repr(np.asarray(array).tolist()))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256(json.dumps(shown, default=_array_digest).encode()).hexdigest()
+
+
+def _array_digest(values: ArrayLike) -> str:
+    array = np.asarray(values)
+    if array.dtype.hasobject:  # its bytes would be addresses
+        return repr(array.tolist())
+    return f"{array.shape} {hashlib.sha256(array.tobytes()).hexdigest()}"
 
 
 def _different(question: Question, stream: list[int], seen: set[str]) -> Iterator[Variant]:

@@ -19,6 +19,7 @@ class Shown:
         self.panels = variant.figure
         self.choices = [each.text for each in variant.choices]
         lines = [x.strip("| ").split(" | ") for x in variant.text.splitlines() if x[:1] == "|"]
+        self.row_names = [line[0] for line in lines if line[0] != "---"]
         self.rows = [_as_array(line[1:]) for line in lines if line[0] != "---"]
 
     def __contains__(self, words):
@@ -48,9 +49,6 @@ class Shown:
     def choice_with(self, words):
         (found,) = [each for each in self.choices if words in each]
         return found
-
-    def nearest_choice(self, value):
-        return min(self.choices, key=lambda each: abs(np.log(float(each) / value)))
 
     def of_two(self, first, second):
         return self.choices[[(1, 0), (0, 1), (1, 1), (0, 0)].index((first, second))]

@@ -1,11 +1,12 @@
 """Chapters 1 to 5, answered from what is shown, and by another route than the bank's."""
 
+import functools
 import re
 from itertools import combinations, product
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.stats import norm, zscore
+from scipy.stats import norm
 
 from .reading import solves, weights
 
@@ -35,11 +36,8 @@ def _(s):
 
 @solves("1.4")
 def _(s):
-    names, mean, sd, _ = s.rows
-    x = np.random.default_rng(0).normal(mean, sd, (400, 3))
-    if "multiply" in s:
-        x[:, s("multiply $x_#") - 1] *= s("$ by #")
-    x = (x - mean * ("subtract" in s)) / (sd if "divide" in s else 1)
+    names, mean, sd, _, divisor = s.rows
+    x = np.random.default_rng(0).normal(mean, sd, (400, 3)) / divisor
     squares = (np.diff(x, axis=0) ** 2).sum(axis=0)
     shares = squares / squares.sum()
     return "All equally" if shares.min() > 0.25 else f"Mainly {names[shares > 0.9].item()}"
@@ -98,10 +96,13 @@ def _(s):
 
 @solves("2.5")
 def _(s):
-    (x, train), (_, test), now = s.series("training MSE"), s.series("test MSE"), s.marks()["now"]
-    here, best = abs(x - now).argmin(), test.argmin()
-    fault = "overfits" if train[here] < train[best] else "underfits"
-    return s.choice_with(f"{fault}, so {'raise' if x[best] > now else 'lower'}")
+    def overfits(i):
+        (x, train), (_, test) = s.series("_training", i), s.series("_test", i)
+        here = abs(x - s.calls("axvline", i)[0][0][0]).argmin()
+        assert test[here] > 1.3 * test.min()
+        return train[here] < train[test.argmin()]
+
+    return s.of_two(*(overfits(i) == ("**overfit**" in s) for i in (0, 1)))
 
 
 @solves("2.6")
@@ -165,21 +166,13 @@ def _(s):
 
 @solves("3.5")
 def _(s):
-    def parts(k, n, sd=1, times=1, plus=0):
-        x = np.linspace(-1, 1, n)
+    def parts(k, n, sd, a, c):
+        x = np.linspace(-1, 1, int(n))
         w = weights(x, 0, k)[0]
-        return np.array([(w @ (times * x**2 + plus) - plus) ** 2, sd**2 * w @ w])
+        return np.array([(w @ (a + c * x**2) - a) ** 2, sd**2 * w @ w])
 
-    start = {"k": s("K = #"), "n": s("fitted to #")}
-    changes = {"sd": "noise by #", "times": "$f$ by #", "n": "use # ", "k": "use $K = #"}
-    changes["plus"] = "add #"
-    change = {name: s(x) for name, x in changes.items() if re.search(_digit(x), s.text)}
-    assert len(change) == 1
-    return s.of_two(*~np.isclose(parts(**start), parts(**start | change), atol=0))
-
-
-def _digit(pattern):
-    return re.escape(pattern).replace(r"\#", r"\d+")
+    ratios = np.log(parts(*s.rows[2]) / parts(*s.rows[1]))
+    return s.of_two(*(ratios * (1 if "**higher**" in s else -1) > 1e-6))
 
 
 @solves("3.6")
@@ -241,61 +234,31 @@ def _(s):
 
 @solves("4.6")
 def _(s):
-    scored = scored_in_a_table(s) if "table" in s else scored_in_steps(s)
-    fits, places = (len(set(each)) for each in zip(*scored))
-    subject = "the method" if fits > 1 else "one fit"
-    return s.choice_with(f"{subject}, {'over all' if places > 1 else 'at one'}")
-
-
-def scored_in_steps(s):
-    steps = dict(re.findall(r"(\d)\. (Draw .*?)\.", s.text))
-    again = re.findall(r"\d", re.search(r"repeats (.*) many", s.text)[1])
-    drawn = {}
-    for time, number in enumerate([*steps, *again * 5]):
-        if "label" in steps[number]:
-            yield drawn["fit"], drawn["place"]
-        else:
-            drawn["fit" if "training" in steps[number] else "place"] = time
-
-
-def scored_in_a_table(s):
-    cells = np.stack(np.indices((3, 3)), axis=-1)
-    if "each row it draws a test point" in s:
-        cells = cells[..., ::-1]
-    parts = {"first cell": cells[0, 0], "first row": cells[0], "first column": cells[:, 0]}
-    return next((part for name, part in parts.items() if name in s), cells).reshape(-1, 2)
+    xs, *fits = s.rows
+    cells = [(name, x, p) for name, row in zip("ABCD", fits) for x, p in zip(xs, row)]
+    if "friend" in s:
+        return np.mean([p for _, x, p in cells if x == s("was at $x = #")])
+    return np.mean([p for name, _, p in cells if f"drew training set {name}" in s])
 
 
 @solves("4.7")
 def _(s):
-    n, words = s("fitted to # points"), re.search(r"\*\*(.*)\*\*", s.text)[1]
-    count = int(re.findall(r"\d+", words)[-1])
+    n, sign = s("on # points"), 1 if "**rise**" in s else -1
+    changes = [
+        sign * (_error_with(n, *plan) - _error_with(n, 0, 0, 0)) for plan in zip(*s.rows[1:])
+    ]
+    assert not any(0.02 < change < 0.07 for change in changes)
+    return s.of_two(*(change > 0.05 for change in changes))
+
+
+@functools.cache
+def _error_with(n, count, a, b):
     rng = np.random.default_rng(0)
     factors = rng.normal(size=(n + 1000, 2))
-    y = factors.sum(axis=1) > 0
-
-    def measure(times):
-        return (np.tile(factors, times) + rng.normal(size=(len(y), 2 * times))) / 2**0.5
-
-    def error(x):
-        rows = cdist(x[n:], x[:n]).argpartition(5)[:, :5]
-        return np.mean((y[rows].mean(axis=1) > 0.5) != y[n:])
-
-    x = measure(1)
-    additions = {
-        "features of pure noise": lambda: rng.normal(size=(len(y), count)),
-        "ticket": lambda: rng.integers(1, count, len(y)),
-        "more measurements": lambda: measure(count),
-        "mean of": lambda: zscore(measure(count).reshape(-1, count, 2).mean(axis=1)),
-        "exact value": lambda: count * factors,
-        "copies of each": lambda: np.tile(x, count),
-        "same large value": lambda: np.full((len(y), count), 1000),
-        "multiplied": lambda: count * x,
-    }
-    (added,) = [make() for name, make in additions.items() if name in words]
-    before, after = error(x), error(np.c_[x, added])
-    assert after > 0 and before < 0.4
-    return s.choice_with("same" if after == before else "not to" if after < before else "rises")
+    y, old = factors.sum(axis=1) > 0, rng.normal(factors)
+    x = np.c_[old, rng.normal(a * np.tile(factors, int(count)), b)]
+    rows = cdist(x[n:], x[:n]).argpartition(5)[:, :5]
+    return np.mean((y[rows].mean(axis=1) > 0.5) != y[n:])
 
 
 @solves("5.1")
@@ -341,9 +304,9 @@ def _(s):
 
 @solves("5.6")
 def _(s):
-    _, gaps, sds, _ = s.rows
-    a, b = norm.logsf(gaps / 2, scale=sds)
-    return "The same in both" if np.isclose(a, b) else f"Lower in {'A' if a < b else 'B'}"
+    names, gaps, sds, _ = s.rows
+    errors = norm.sf(gaps / 2, scale=sds)
+    return f"Problem {names[errors == (min if '**lowest**' in s else max)(errors)].item()}"
 
 
 @solves("5.7")

@@ -28,16 +28,22 @@ def _(s):
 
 @solves("6.3")
 def _(s):
-    d, ks = s("d = #"), (s("unit) when $K = #"), s("is it when $K = #"))
-    before, after = (lu.neighbor_mean_variance(k, 10**6, d) for k in ks)
-    return s.nearest_choice(s("term is #") * after / before)
+    ks = s("unit) when $K = #"), s("is it when $K = #")
+    before, after = (lu.neighbor_mean_variance(2000 * k, 10**9, s("d = #")) for k in ks)
+    return float(f"{s('term is #') * after / before:.0f}")
 
 
 @solves("6.4")
 def _(s):
-    steps = np.diff([s.series(f"refit {i}")[1] for i in (1, 2, 3)]) * (-1 if "= -x" in s else 1)
-    design = "fixed" if np.all((steps != 0) == (steps[0] != 0)) else "random"
-    return f"A {design} design, with {'' if steps.min() < 0 else 'no '}noise"
+    def holds(panel):
+        x, y = np.stack([s.series(f"_refit {i}", panel) for i in (1, 2, 3)], axis=1)
+        if "**design" in s:
+            return np.ptp(x, axis=0).max() > 0.05
+        # Without noise, each step of 1-NN meets the truth at its own training point.
+        at = y[:, ::2] * (-1 if "= -x" in s else 1)
+        return not np.all((x[:, ::2] <= at) & (at <= x[:, 1::2]))
+
+    return s.of_two(holds(0), holds(1))
 
 
 @solves("6.5")
@@ -52,12 +58,8 @@ def _(s):
 @solves("6.6")
 def _(s):
     x0 = s("x_0 = #")
-    if "new $x$" in s:
-        designs = np.random.default_rng(0).uniform(0, 100, (200, 200))
-        fits = np.take_along_axis(designs, abs(designs - x0).argpartition(2)[:, :2], 1).mean(axis=1)
-    else:
-        fits = np.mean(s("are # and #")) + np.array([-1, 1]) * ("are noisy" in s)
-    return s.of_two(abs(fits.mean() - x0) > 0.2, fits.std() > 0.1)
+    fits = np.array([lu.knn_regress(x, s.truth(x), [x0], 2)[0] for x in np.transpose(s.rows[1:])])
+    return s.of_two(not np.isclose(fits.mean(), s.truth(x0)), fits.std() > 1e-9)
 
 
 @solves("6.7")
@@ -93,11 +95,17 @@ def _(s):
 
 @solves("7.4")
 def _(s):
-    (grid, truth), x = s.series("_truth"), np.linspace(0, 1, s("has # $x$"))
-    inner = slice(100, 300, 4)
-    fit = weights(x, grid[inner], s("K = #")) @ np.interp(x, grid, truth)
-    gain = fit @ truth[inner] / (truth[inner] @ truth[inner])
-    return s.choice_with("same places" if gain > 0.1 else "exchanged" if gain < -0.1 else "flat")
+    n = s("has # evenly")
+    truth = np.interp(np.arange(n) / n, *s.series("_truth"))
+
+    def shape(k):
+        fit = np.convolve(truth, np.ones(k) / k, "valid")
+        middle = truth[k // 2 :][: len(fit)]
+        gain = fit @ middle / (middle @ middle)
+        return "truth's peaks" if gain > 0.05 else "valleys" if gain < -0.05 else "flat"
+
+    (found,) = [each for each in s.choices if shape(int(each[4:])) in s]
+    return found
 
 
 @solves("7.5")
@@ -116,9 +124,9 @@ def _(s):
 
 @solves("7.7")
 def _(s):
-    x = np.linspace(0, 1, 20)
-    a, b = ((weights(x, 0.5, s(k)) ** 2).sum() for k in ("KNN with $K = #", "B uses $K = #"))
-    return "The same, and above 0" if a == b else f"Larger for {'A' if a > b else 'B'}"
+    # With unlimited data only the noises differ: those of the K neighbours, and the new one.
+    signs = 2 * np.indices([2] * (s("K = #") + 1)).reshape(s("K = #") + 1, -1) - 1
+    return s("MSE) is #") - s("variance #") * np.mean((signs[1:].mean(axis=0) - signs[0]) ** 2)
 
 
 @solves("8.1")
@@ -138,34 +146,15 @@ def _(s):
 
 @solves("8.3")
 def _(s):
-    """Carry out the plan. What changes with the held-out outcomes has seen them."""
-    feature, split, screen, tuning = s.text.split(" - ")[1:]
-    rng = np.random.default_rng(0)
-    subjects = np.repeat(np.arange(20), s("has # visits"))
-    rows = np.arange(len(subjects))
-    dealt = rows if re.match(r"(The|Each) (visit|row)", split) else subjects
-    folds = rng.permutation(dealt.max() + 1)[dealt] % 10
-    held, x = folds == 0, rng.normal(size=(len(rows), 30))
-
-    def used_by(step):
-        return rows[~held] if "other nine" in step else rows[held] if "that fold" in step else rows
-
-    def carry_out(y):
-        # Care in each period answers the outcome of the period before it.
-        outcomes = {"before": np.zeros(len(y)), "after": y}
-        care = outcomes[re.search(r"(\w+) the visit", feature)[1]][held]
-        match = y[used_by(screen)] @ x[used_by(screen)]
-        errors = []
-        for row in used_by(tuning):
-            train = rows[(folds != folds[row]) & ~held]
-            votes = y[train[np.argsort(abs(x[train, 0] - x[row, 0]))[:30]]].cumsum()
-            errors.append(np.sign(votes) != y[row])
-        return {"leaks": care, "of features": match, "of $K$": np.mean(errors, axis=0)}
-
-    y = rng.choice([-1, 1], len(rows))
-    first, second = carry_out(y), carry_out(np.where(held, -y, y))
-    faults = [name for name in first if not np.array_equal(first[name], second[name])]
-    (found,) = faults + ["Subjects"] * bool(np.isin(subjects[held], subjects[~held]).any())
+    row, subjects, visit, counted, role = s.rows
+    scored = role == "score"
+    faults = {
+        "leaks": any(counted >= visit),
+        "not new": set(subjects[scored]) & set(subjects[~scored]),
+        "of features": set(row[scored]) & set(s("outcomes of rows #, #, #, #")),
+        "of $K$": set(row[scored]) & set(s("error on rows #, #, #, #")),
+    }
+    (found,) = filter(faults.get, faults)
     return s.choice_with(found)
 
 
@@ -193,19 +182,13 @@ def _(s):
 
 @solves("8.7")
 def _(s):
-    site, unit = re.search(r"covers \d+ (.*?) in one region, with \d+ (\w+)", s.text).groups()
-    sites, units, months = np.indices((4, 4, 6)).reshape(3, -1)
-    rows = np.c_[sites, 4 * sites + units, months]
-    task = re.search(r"\*\*(.*)\*\*", s.text)[1]
-    known = ["another region" not in task, f"these {unit}" in task, "next year" not in task]
-
-    def known_in(cut):
-        new = [units == 0] * (unit in cut and "all" not in cut) + [sites == 0] * (site in cut)
-        new += [months == 5] * ("latest" in cut) + [np.arange(96) % 7 == 0] * ("random" in cut)
-        scored, train = np.all(new, axis=0), ~np.any(new, axis=0)
-        return [np.isin(column[scored], column[train]).all() for column in rows.T]
-
-    (found,) = [cut for cut in s.choices if known_in(cut) == known]
+    names = np.array([x.split(", ") for x in s.panels[0].settings["yticklabels"]])
+    (months, old), (scored_months, new) = s.series("fitted"), s.series("scored")
+    old, new = names[old.astype(int)], names[new.astype(int)]
+    site, unit = (np.isin(new[:, i], old[:, i]).mean() for i in (0, 1))
+    who = {(1, 1): "for known", (1, 0): "for new", (0, 0): "at new"}[site, unit]
+    when = {1: "covers", 0: "to come"}[np.mean(scored_months <= months.max())]
+    (found,) = [each for each in s.choices if who in each and when in each]
     return found
 
 
@@ -248,7 +231,7 @@ def _(s):
             "specificity": healthy @ ~alarm,
             "precision": one @ alarm / ((one + zero) @ alarm),
             "share of people with an alarm": (one + zero) @ alarm,
-            "AUC": ill @ (said[:, None] > said) @ healthy,
+            "AUC": ill @ np.heaviside(said[:, None] - said, 0.5) @ healthy,
             "Brier score": one @ (1 - said) ** 2 + zero @ said**2,
             "log loss": -one @ np.log(said) - zero @ np.log(1 - said),
         }
@@ -256,6 +239,8 @@ def _(s):
     cut = s("alarm above #")
     if "population" in s:
         old, new = (scores(p, cut, x / 100) for x in s("#% are ill to one in which #"))
+    elif "replace" in s:
+        old, new = scores(p, cut), scores(np.where(p > cut, 1 - 1e-9, 1e-9), cut)
     else:
         old, new = scores(p, cut), scores(p / 2 if "halve" in s else p, s("threshold to #"))
     names = re.search(r"change: the (.*), or the (.*)\?", s.text).groups()
@@ -272,7 +257,7 @@ def _(s):
 def _(s):
     name = "sensitivity" if "sensitivity" in s else "specificity"
     m = s("# ill and # healthy")[name == "specificity"]
-    return f"{binom.std(m, s(name + ' of #')) / m:.3f}"
+    return binom.std(m, s(name + " of #")) / m
 
 
 @solves("10.1")
@@ -327,14 +312,10 @@ def _(s):
 
 @solves("10.7")
 def _(s):
-    noise, k = s("variance #"), 1 if "single" in s else 5000 if "sqrt" in s else s("K = #")
-    power = s("distance}^{#") if "distance" in s else 0
-    away = np.arange(1.0, k + 1) ** -power
-    own = np.eye(1, k)[0]
-    at_a_point = own if power or "own outcome" in s else away / away.sum()
-    train = noise * round(np.sum((own - at_a_point) ** 2), 2)
-    test = noise * round(1 + away @ away / away.sum() ** 2, 2)
-    return f"Training MSE {train:g}, and test MSE {test:g}"
+    first, rest, many = s("gives weight #"), s("and weight #"), 10**9
+    shares, counts = np.array([-1, first, rest / many]), np.array([1, 1, many])  # -1: the new one
+    assert np.isclose(shares @ counts, 0)
+    return s("variance #") * shares**2 @ counts
 
 
 @solves("11.1")
@@ -366,27 +347,41 @@ def _(s):
 
 @solves("11.5")
 def _(s):
-    n, step = s("table of # rows"), re.search(r" - (.*)\. Which", s.text)[1]
-    step = step.replace(f"{n + 1} rows", "5 rows").replace(f"{n} rows", "4 rows")
-    errors = {
-        "conditional": _nearest_mse(OUR_X, OUR_Y, *_tables(1, seed=1)),
-        f"with {n} rows": _expected_mse(4),
-        "in-sample": 2 * SD**2,
-    }
-    found = _average_of(re.sub(r"/\d+", "", step))
-    (name,) = [name for name, error in errors.items() if np.isclose(found, error, rtol=0.06)] or [
-        "fewer rows" for rows in (2, 3) if np.isclose(found, _expected_mse(rows), rtol=0.06)
-    ]
-    return s.choice_with(name)
+    lines = dict(zip(s.row_names, s.rows))
+    (new,) = lines["MSE on many new rows"][[f"Table {x} is" in s for x in lines["table"]]]
+    if "in-sample" in s:
+        words = "own $x$"
+    else:
+        words = {1: "new rows", 2: "two-fold"}[s("tables of # rows") / s("error with # rows")]
+    (scores,) = [row for name, row in lines.items() if words in name]
+    return np.mean(new - scores)
 
 
-# 11.5 and 11.7 are run in miniature: one neighbour, a few rows, and the truth f(x) = x.
-SD, REPEATS = 0.04, 20_000
-OUR_X = np.array([[0.1, 0.2, 0.3, 0.35]])
-OUR_Y = OUR_X + np.array([1, -1, 1, -1]) * SD
+@solves("11.6")
+def _(s):
+    df, train = np.transpose([(at[0], float(text)) for (text, at, _), _ in s.calls("annotate")])
+    assert np.array_equal([df, train], s.series("_training"))
+    total = s("on # rows") * train / s("variance #") + 2 * df  # Mallows's own scale
+    return f"df = {df[np.isclose(total, total.min())].item():g}"
 
 
-@functools.cache
+@solves("11.7")
+def _(s):
+    side, *names = re.search(r"\*\*(\w+)\*\* on average: (.*), or (.*)\?", s.text).groups()
+    n, target = s("table of # rows"), s("with **#**")
+
+    def excess(name):
+        if folds := re.match(r"(\d+)-fold", name):
+            return 1 / np.count_nonzero(np.arange(n) % int(folds[1])) - 1 / target
+        return _estimates()[name] - _expected_mse(round(ROWS * target / n))
+
+    return s.of_two(*(excess(name) * (1 if side == "high" else -1) > 0 for name in names))
+
+
+# The bootstrap is run in miniature: one neighbour, a few rows, and the truth f(x) = x.
+ROWS, SD, REPEATS = 7, 0.1, 20_000
+
+
 def _tables(rows, seed=0):
     rng = np.random.default_rng([rows, seed])
     x = rng.random((REPEATS, rows))
@@ -403,52 +398,14 @@ def _expected_mse(rows):
     return _nearest_mse(*_tables(rows, seed=2), *_tables(1, seed=3))
 
 
-def _held_out_mse(x, y, folds):
-    """Score the first fold. All the folds have the same average."""
-    held = np.arange(x.shape[1]) < max(1, x.shape[1] // folds)
-    return _nearest_mse(x[:, ~held], y[:, ~held], x[:, held], y[:, held])
-
-
-@functools.cache
-def _average_of(step):
-    if "our $x$" in step:
-        y, second = np.random.default_rng(0).normal(OUR_X, SD, (2, REPEATS, 4))
-        if "add" in step:
-            return _nearest_mse(OUR_X, y, OUR_X, y) + 2 * SD**2
-        return _nearest_mse(OUR_X, y, OUR_X, second)
-    x, y = _tables(1 if "one new row" in step else int(re.search(r"(\d) rows", step)[1]))
-    if "our fit" in step:
-        return _nearest_mse(OUR_X, OUR_Y, x, y)
-    if "one more" in step:
-        return _nearest_mse(x, y, *_tables(1))
-    folds = re.search(r"(\d)-fold", step)
-    return _held_out_mse(x, y, int(folds[1]) if folds else 2 if "half" in step else x.shape[1])
-
-
-@solves("11.6")
-def _(s):
-    df, train = np.transpose([(at[0], float(text)) for (text, at, _), _ in s.calls("annotate")])
-    assert np.array_equal([df, train], s.series("_training"))
-    total = s("on # rows") * train / s("variance #") + 2 * df  # Mallows's own scale
-    return f"df = {df[np.isclose(total, total.min())].item():g}"
-
-
-@solves("11.7")
-def _(s):
-    side, *names = re.search(r"\*\*(\w+)\*\* on average: (.*), or (.*)\?", s.text).groups()
-    sign = 1 if side == "high" else -1
-    return s.of_two(*(sign * (_estimates()[name] / _expected_mse(6) - 1) > 0.1 for name in names))
-
-
 @functools.cache
 def _estimates():
-    x, y = _tables(6)
-    rows = np.random.default_rng(0).integers(6, size=x.shape)
+    x, y = _tables(ROWS)
+    rows = np.random.default_rng(0).integers(ROWS, size=x.shape)
     bag = np.take_along_axis(x, rows, axis=1), np.take_along_axis(y, rows, axis=1)
     out = (rows != 0).all(axis=1)  # the first row stands for any
     return {
         "the training error": _nearest_mse(x, y, x, y),
         "the naive bootstrap": _nearest_mse(*bag, x, y),
         "the out-of-bag error": _nearest_mse(bag[0][out], bag[1][out], x[out, :1], y[out, :1]),
-        "two-fold cross-validation": _held_out_mse(x, y, 2),
     }

@@ -74,10 +74,10 @@ def order_of_k(rng: Rng) -> Variant:
 @question("1.3", "The distance chooses the neighbour", minutes=2)
 def distances(rng: Rng) -> Variant:
     query, offsets = rng.integers(7, 10, 2), rng.integers(-7, 8, (4, 2))
-    sizes = {"city block": abs(offsets).sum(axis=1), "Chebyshev": abs(offsets).max(axis=1)}
-    name = pick(rng, sizes)
-    row = nearest(sizes[name], 1, gap=1)[0]
-    usual = nearest(np.hypot(*offsets.T), 1, gap=0.01)[0]
+    name, norm = pick(rng, [("city block", np.sum), ("Chebyshev", np.max)])
+    sizes, straight = norm(abs(offsets), axis=1), np.hypot(*offsets.T)
+    require(sizes.argmin() != straight.argmin())
+    row, usual = nearest(sizes, 1, gap=1)[0], nearest(straight, 1, gap=0.01)[0]
     x, y = query + offsets, 10 * rng.choice(range(1, 10), 4, replace=False)
     rule = "sum" if name == "city block" else "larger"
     return number(
@@ -87,43 +87,43 @@ def distances(rng: Rng) -> Variant:
         at $(x_1, x_2) = ({listed(query)})$?""",
         y[row],
         f"""The {name} distance is the {rule} of the two absolute differences. The distances are
-        {listed(sizes[name])}, so the neighbour is {"ABCD"[row]}, and we predict its outcome.""",
+        {listed(sizes)}, so the neighbour is {"ABCD"[row]}, and we predict its outcome.""",
         places=0,
         slips=[(y[usual], "That point is the nearest by Euclidean distance, but not by this one.")],
     )
 
 
-@question("1.4", "Which feature decides the neighbours?", minutes=1)
+@question("1.4", "Which feature decides the neighbours?", minutes=2)
 def units(rng: Rng) -> Variant:
-    wide, high, useful = rng.permutation(3)
-    mean, sd, correlation = np.zeros((3, 3))
-    mean[[wide, high, useful]] = rng.integers(2, 9, 3) * [100, 1000, 10]
-    sd[[wide, high, useful]] = rng.integers(4, 10) * 10, rng.integers(1, 5), rng.integers(1, 5)
-    correlation[:] = rng.integers(1, 4, 3) / 10
-    correlation[useful] = rng.integers(7, 10) / 10
-    names = ["$x_1$", "$x_2$", "$x_3$"]
+    names, winner = ["$x_1$", "$x_2$", "$x_3$"], rng.integers(4)
+    after = np.full(3, pick(rng, [1, 2, 20]))
+    if winner < 3:
+        after = np.where(np.arange(3) == winner, pick(rng, [20, 30]), rng.integers(1, 3, 3))
+    divisor = rng.permutation([0.1, 10, 1000]) * rng.integers(1, 3, 3)
+    mean = rng.permutation([10, 1000, 10_000]) * rng.integers(2, 9, 3)
+    correlation = rng.choice(range(1, 7), 3, replace=False) / 10
+    sd = after * divisor
     rows = {"feature": names, "mean": mean, "SD": sd, "correlation with $y$": correlation}
-    scaled = rng.integers(3)
-    steps = {
-        "subtract each feature's mean": sd,
-        "divide each feature by its SD": np.ones(3),
-        f"multiply {names[scaled]} by 1000": sd * np.where(np.arange(3) == scaled, 1000, 1),
+    spreads = f"After the division the SDs are {listed(after)}."
+    lures = {
+        "It had the largest SD only before the division.": sd.argmax(),
+        "Its mean is large, but a mean cancels in every difference.": mean.argmax(),
+        "It predicts best, but the distance never looks at $y$.": correlation.argmax(),
     }
-    step = pick(rng, steps)
-    after = steps[step]
-    spreads = f"After this step the SDs are {listed(after)}."
+    choices = {
+        f"Mainly {name}": " ".join([*(why for why, at in lures.items() if at == i), spreads])
+        for i, name in enumerate(names)
+    }
+    choices["All equally"] = f"That needs equal SDs. {spreads}"
     return choice(
-        f"""A training set has three features. {table(rows)} We {step}, and then use KNN with
-        Euclidean distance. Which feature decides who the neighbours are?""",
-        f"Mainly {names[after.argmax()]}" if np.ptp(after) else "All equally",
-        {
-            f"Mainly {names[wide]}": f"It had the largest SD only before the step. {spreads}",
-            f"Mainly {names[high]}": "Its mean is large, but a mean cancels in every difference.",
-            f"Mainly {names[useful]}": "It predicts best, but the distance never looks at $y$.",
-            "All equally": f"That needs equal SDs. {spreads}",
-        },
+        f"""A training set has three features. We divide each by the number in the last row, and
+        then use KNN with Euclidean distance. {table(rows | {"divided by": divisor})}
+        Which feature decides who the neighbours are?""",
+        list(choices)[winner],
+        choices,
         f"""The distance adds up squared differences, whatever their units. So a feature's SD
         decides how much it counts. {spreads}""",
+        in_order=True,
     )
 
 

@@ -6,15 +6,21 @@ from lecture_utils.quizzes import (
     Panel,
     Rng,
     Variant,
-    choice,
     number,
     pick,
     question,
     require,
     table,
 )
-from lecture_utils.quizzes.format import DASHED, DOTTED
-from lecture_utils.quizzes.patterns import knn_curves, listed, summed, which_of_two, which_panel
+from lecture_utils.quizzes.format import DASHED, DOTTED, LINES
+from lecture_utils.quizzes.patterns import (
+    knn_curves,
+    listed,
+    summed,
+    two_tosses,
+    which_of_two,
+    which_panel,
+)
 
 
 @question("2.1", "Estimate test MSE from a table", minutes=2)
@@ -119,47 +125,47 @@ def noise_floor(rng: Rng) -> Variant:
 
 @question("2.5", "Underfitting or overfitting?", minutes=1)
 def diagnosis(rng: Rng) -> Variant:
-    ks, noise = np.arange(1, 62, 2), rng.integers(1, 6)
-    wave = np.sin(np.linspace(0, rng.uniform(6, 10), 150) + rng.uniform(0, 6.3))
-    curves = knn_curves(wave * rng.uniform(1.5, 3) * noise**0.5, float(noise), ks)
-    test, over = curves["test MSE"], pick(rng, [True, False])
-    require(1.8 * noise < test[-1] < 3 * noise)
-    poor = np.flatnonzero(test > 1.4 * test.min())
-    k = pick(rng, [ks[i] for i in poor if (i < test.argmin()) == over])
-    inverse = pick(rng, [True, False])
-    x, ticks = (150 / ks, [3, 10, 30, 100]) if inverse else (ks, [1, 3, 10, 30, 60])
-    setting = "the degrees of freedom" if inverse else "$K$"
-    panel = Panel(setting.removeprefix("the "), "MSE", xscale="log", ylim=(0, 3 * noise))
-    panel.settings |= {"xticks": ticks, "xticklabels": [f"{tick:g}" for tick in ticks]}
-    panel.curve(x, curves["training MSE"], "training MSE", DASHED)
-    panel.curve(x, test, "test MSE")
-    panel.mark(150 / k if inverse else k, "now")
-    fault, cure = "overfits" if over else "underfits", "lower" if over == inverse else "raise"
-    sign = (
-        "Training MSE is far below test MSE there, so the fit follows noise: it overfits."
-        if over
-        else "Both scores are high there, so the fit is too stiff for the truth: it underfits."
-    )
-    way = f"Test MSE is lowest farther to the {'left' if cure == 'lower' else 'right'}."
-    return choice(
-        "KNN now uses the setting at the dotted line. What is wrong, and what should we do?",
-        f"It {fault}, so {cure} {setting}",
-        {
-            f"It {said}, so {move} {setting}": way if said == fault else sign
-            for said in ("overfits", "underfits")
-            for move in ("raise", "lower")
-        },
-        f"{sign} {way}",
-        in_order=True,
-        figure=[panel],
-        alt="Training MSE and test MSE against KNN's setting, with one setting marked.",
+    ks, holds = np.arange(1, 62, 2), two_tosses(rng)
+    asked = pick(rng, ["overfit", "underfit"])
+    panels, reasons = [], []
+    for i, inverse in enumerate(rng.permutation([True, False])):
+        noise, over = rng.integers(1, 6), holds[i] == (asked == "overfit")
+        wave = np.sin(np.linspace(0, rng.uniform(6, 10), 150) + rng.uniform(0, 6.3))
+        curves = knn_curves(wave * rng.uniform(1.5, 3) * noise**0.5, float(noise), ks)
+        test = curves["test MSE"]
+        require(1.8 * noise < test[-1] < 3 * noise)
+        poor = np.flatnonzero(test > 1.4 * test.min())
+        k = pick(rng, ks[poor[(poor < test.argmin()) == over]])
+        x, ticks = (150 / ks, [3, 10, 30, 100]) if inverse else (ks, [1, 3, 10, 30, 60])
+        panel = Panel("degrees of freedom" if inverse else "$K$", "MSE", xscale="log")
+        panel.settings |= {"xticks": ticks, "xticklabels": [f"{tick:g}" for tick in ticks]}
+        panel.settings |= {"ylim": (0, 3 * noise), "title": f"Panel {i + 1}"}
+        panel.curve(x, curves["training MSE"], "_training", DASHED)
+        panel.curve(x, test, "_test")
+        panel.axvline(150 / k if inverse else k, label="_now", **LINES[DOTTED])
+        panels.append(panel)
+        reasons.append(
+            f"In panel {i + 1}, training MSE is far below test MSE, and a less flexible fit would "
+            "do better: it overfits."
+            if over
+            else f"In panel {i + 1}, both scores are high, and a more flexible fit would do "
+            "better: it underfits."
+        )
+    return which_of_two(
+        f"""Each panel shows KNN's training MSE (dashed) and test MSE (solid) on one problem. We use
+        the setting at the dotted line. In which panel does KNN **{asked}**?""",
+        ["in panel 1", "in panel 2"],
+        holds,
+        reasons,
+        panels,
+        "Training MSE and test MSE against KNN's setting, with one setting marked.",
     )
 
 
 @question("2.6", "A formula or KNN, with ever more data", minutes=2)
 def parametric(rng: Rng) -> Variant:
     a, b = rng.integers(2, 10, 2)
-    right_form, consistent = rng.integers(2, size=2) == 1
+    right_form, consistent = two_tosses(rng)
     degree, model = pick(rng, [(1, "$b_0 + b_1 x$"), (2, "$b_0 + b_1 x + b_2 x^2$")])
     truths = [
         (1, f"{a} + {b}x"),
@@ -195,7 +201,7 @@ def parametric(rng: Rng) -> Variant:
 
 @question("2.7", "Which scores are possible?", minutes=2)
 def possible(rng: Rng) -> Variant:
-    sd, holds = pick(rng, [0.4, 0.5, 0.6, 3, 4, 5]), rng.integers(2, size=2) == 1
+    sd, holds = pick(rng, [0.4, 0.5, 0.6, 3, 4, 5]), two_tosses(rng)
     floor, claims, reasons = sd**2, [], []
     for i, share in enumerate(rng.choice([0.5, 0.6, 0.7, 0.8], 2, replace=False)):
         score = pick(rng, ["training", "test"]) if holds[i] else "test"
@@ -217,6 +223,6 @@ def possible(rng: Rng) -> Variant:
 
         Which of the claims could be true?""",
         ["claim 1", "claim 2"],
-        list(holds),
+        holds,
         reasons,
     )

@@ -14,7 +14,15 @@ from lecture_utils.quizzes import (
     table,
 )
 from lecture_utils.quizzes.format import DASHED, DOTTED, LINES
-from lecture_utils.quizzes.patterns import knn_curves, listed, nearest, ruled, summed, which_of_two
+from lecture_utils.quizzes.patterns import (
+    knn_curves,
+    listed,
+    nearest,
+    ruled,
+    summed,
+    two_tosses,
+    which_of_two,
+)
 
 
 @question("3.1", "Bias and variance from four predictions", minutes=2)
@@ -142,38 +150,36 @@ def five_curves(rng: Rng) -> Variant:
 
 @question("3.5", "What moves the bias, and what the variance?", minutes=2)
 def what_moves(rng: Rng) -> Variant:
-    k, n, factor = rng.integers(4, 10), 10 * rng.integers(4, 10), rng.integers(2, 5)
-    same_variance = r"With fixed $x$'s the variance is $\sigma^2/K$, and neither part has changed."
-    cases = {
-        f"multiply the SD of the noise by {factor}": (
-            (False, "The bias comes from the truth at the neighbours, and not from the noise."),
-            (True, rf"The variance is $\sigma^2/K$, so it is multiplied by {factor**2}."),
-        ),
-        f"multiply the truth $f$ by {factor}": (
-            (True, f"Every difference in $f$ is multiplied by {factor}, and so is the bias."),
-            (False, same_variance),
-        ),
-        f"use {factor * n} evenly spaced points over the same range": (
-            (True, "The neighbours come closer to $x_0$, so the bias shrinks."),
-            (False, same_variance),
-        ),
-        f"use $K = {factor * k}$": (
-            (True, "The neighbours reach farther up the sides of the valley, so the bias grows."),
-            (True, rf"The variance is $\sigma^2/K$, so it is divided by {factor}."),
-        ),
-        f"add {factor} to the truth $f$ everywhere": (
-            (False, "The average prediction rises as much as the truth, so the bias stays."),
-            (False, same_variance),
-        ),
-    }
-    change = pick(rng, cases)
+    levels = np.array([[3, 5, 9], [41, 81, 161], [1, 2, 3], [1, 4, 7], [2, 5, 8]])
+    holds, (sign, word) = two_tosses(rng), pick(rng, [(1, "higher"), (-1, "lower")])
+    while True:  # until two changes give that answer, and do not pull the bias both ways
+        start, steps = rng.integers(3, size=5), rng.permutation([0, 0, 0, *rng.integers(1, 3, 2)])
+        before, after = levels[range(5), start], levels[range(5), (start + steps) % 3]
+        k, n, _, _, c = np.sign(after - before)
+        pulls, (old, new) = {k, -n, c} - {0}, (x[2] ** 2 / x[0] for x in (before, after))
+        if len(pulls) < 2 and [sign in pulls, sign * (new - old) > 0] == holds:
+            break
+    causes = [
+        ["", "A larger $K$ reaches farther from $x_0$.", "A smaller $K$ stays nearer to $x_0$."][k],
+        ["", "More points bring the neighbours closer.", "Fewer points spread the neighbours."][n],
+        ["", "A larger $c$ bends the truth more.", "A smaller $c$ bends the truth less."][c],
+        ["The squared bias stays.", "So the squared bias rises.", "So the squared bias falls."][
+            sum(pulls)
+        ],
+    ]
+    names = ["$K$", "$n$", "SD of the noise", "$a$", "$c$"]
     return which_of_two(
-        f"""KNN with $K = {k}$ is fitted to {n} evenly spaced, fixed $x$'s with noisy outcomes. The
-        truth is a parabola, and $x_0$ is at its lowest point. We now **{change}**, and keep all
-        else the same. Which changes at $x_0$: the squared bias, or the variance?""",
+        f"""The truth is $f(x) = a + cx^2$. KNN is fitted to $n$ fixed $x$'s, evenly spaced from
+        $-1$ to 1, with noisy outcomes. We change two things.
+        {table({"setting": names, "before": before, "after": after})}
+        Which is **{word}** at $x_0 = 0$ after the change: the squared bias, or the variance?""",
         ["the squared bias", "the variance"],
-        [changes for changes, _ in cases[change]],
-        [why for _, why in cases[change]],
+        holds,
+        [
+            " ".join(["Neither $a$ nor the noise affects the bias.", *filter(None, causes)]),
+            rf"""The variance is $\sigma^2/K$: ${before[2] ** 2}/{before[0]}$ before, and
+            ${after[2] ** 2}/{after[0]}$ after.""",
+        ],
     )
 
 

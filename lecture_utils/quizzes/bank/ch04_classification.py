@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from lecture_utils.knn import knn_classify
 from lecture_utils.quizzes import (
     Panel,
     Rng,
@@ -14,7 +13,7 @@ from lecture_utils.quizzes import (
     require,
     table,
 )
-from lecture_utils.quizzes.patterns import in_which_order, nearest, summed
+from lecture_utils.quizzes.patterns import in_which_order, nearest, summed, two_tosses, which_of_two
 
 
 def two_classes(x: np.ndarray, y: np.ndarray, size: float, prefix: str = "") -> Panel:
@@ -24,6 +23,15 @@ def two_classes(x: np.ndarray, y: np.ndarray, size: float, prefix: str = "") -> 
     )
     panel.dots(x[y == 1, 0], x[y == 1, 1], f"{prefix}class 1", marker="^", markersize=size)
     return panel
+
+
+def majorities(x: np.ndarray, y: np.ndarray, queries: np.ndarray, ks: list[int]) -> np.ndarray:
+    """KNN's class for each odd K: the first to get K // 2 + 1 votes. Quick for a large K."""
+    reach = [
+        np.sort((queries[:, :1] - own[:, 0]) ** 2 + (queries[:, 1:] - own[:, 1]) ** 2)
+        for own in (x[y == 0], x[y == 1])
+    ]
+    return np.array([reach[1][:, k // 2] < reach[0][:, k // 2] for k in ks], dtype=int)
 
 
 @question("4.1", "A share of the vote, from a picture", minutes=1)
@@ -60,10 +68,10 @@ def boundaries(rng: Rng) -> Variant:
     y = ((across > 0.75 * np.sin(4 * along)) ^ (rng.random(70) < 0.12)).astype(int)
     require(33 <= y.sum() <= 37)
     ks, side = [1, 5, 59], np.linspace(-1.05, 1.05, 70)
-    mistakes = np.sum(knn_classify(x, y, x, ks) != y, axis=1)
+    mistakes = np.sum(majorities(x, y, x, ks) != y, axis=1)
     require(mistakes[1] >= 6 and mistakes[2] >= mistakes[1] + 5)
     grid = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
-    regions = knn_classify(x, y, grid, ks).reshape(3, 70, 70)
+    regions = majorities(x, y, grid, ks).reshape(3, 70, 70)
     length = abs(np.diff(regions, axis=1)).sum((1, 2)) + abs(np.diff(regions, axis=2)).sum((1, 2))
     require(length[0] > 1.5 * length[1] and length[1] > 1.8 * length[2])
     signs = [
@@ -128,7 +136,7 @@ def error_of_a_rule(rng: Rng) -> Variant:
             (weights @ (wrong > 0.5), "Even the more likely class is sometimes wrong."),
             (
                 weights @ np.minimum(p, 1 - p),
-                "That is the Bayes error. This classifier does worse.",
+                "That is the lowest possible error. This classifier does worse.",
             ),
         ],
     )
@@ -168,106 +176,71 @@ def threshold(rng: Rng) -> Variant:
 
 @question("4.6", "What does this test error average over?", minutes=2)
 def averaged_over(rng: Rng) -> Variant:
-    k, n = pick(rng, [3, 5, 7, 9]), 10 * rng.integers(3, 10)
+    # With two classes, a fit is wrong at x with one of only two chances, which add up to 1.
+    lowest = rng.integers(1, 5, 4) / 10
+    chances = np.where(rng.random((4, 4)) < 0.22, 1 - lowest, lowest)
+    fit, place = rng.integers(4, size=2)
+    rows = {f"training set {name}": row for name, row in zip("ABCD", chances)}
     cases = {
-        "How good is one fit, over all values of $x$?": (False, True),
-        "How good is the method, over all values of $x$?": (True, True),
-        "How good is one fit, at one value of $x$?": (False, False),
-        "How good is the method, at one value of $x$?": (True, False),
+        "What is the chance that your fit is wrong at your next test point?": (
+            chances[fit],
+            f"one fit over all values of $x$, the mean of row {'ABCD'[fit]}",
+        ),
+        """A friend draws a training set in the same way. What is the chance that their fit is
+        wrong at your last test point?""": (
+            chances[:, place],
+            f"the method at one value of $x$, the mean of column {place + 1}",
+        ),
     }
-    right = pick(rng, cases)
-    refit, anywhere = cases[right]
-    repeated = {
-        f"Draw {n} training points, and fit KNN with $K = {k}$.": refit,
-        "Draw a test point $x_0$.": anywhere,
-    }
-    steps = sorted(rng.permutation(list(repeated)).tolist(), key=lambda step: repeated[step])
-    again = ["only step 3", "steps 2 and 3", "steps 1, 2 and 3"][refit + anywhere]
-    as_steps = f"""A simulation has three steps.
-
-        1. {steps[0]}
-        2. {steps[1]}
-        3. Draw a label at $x_0$, and record whether the fit predicts it wrongly.
-
-        It runs all three once. Then it repeats {again} many times, and reports the share of
-        mistakes."""
-    per_fit, per_point = rng.permutation(["row", "column"])
-    part = [
-        ["the first cell", f"the mean of the first {per_fit}"],
-        [f"the mean of the first {per_point}", "the mean of all the cells"],
-    ][refit][anywhere]
-    as_table = f"""A simulation fills a large table. For each {per_fit} it draws {n} training
-        points, and fits KNN with $K = {k}$. For each {per_point} it draws a test point $x_0$. A
-        cell holds the chance that this fit is wrong at this $x_0$. It reports {part}."""
-    reasons = [
-        "The number averages over many training sets, so it is about the method."
-        if refit
-        else "The number uses only one training set, so it is about that one fit.",
-        "It averages over many test points $x_0$."
-        if anywhere
-        else "It uses only one test point, so it is only about that place.",
-    ]
-    return choice(
-        f"{pick(rng, [as_steps, as_table])} Which question does that number answer?",
-        right,
-        {
-            asked: " ".join(why for a, b, why in zip(case, cases[right], reasons) if a != b)
-            for asked, case in cases.items()
-        },
-        " ".join(reasons),
+    asked = pick(rng, cases)
+    cells, meaning = cases.pop(asked)
+    ((other_cells, other),) = cases.values()
+    return number(
+        f"""A classifier is fitted to one of four equally likely training sets. A test point has one
+        of four equally likely values of $x$. Each cell is the chance that this fit is wrong at
+        this $x$. {table({"$x$": range(1, 5), **rows})} You drew training set {"ABCD"[fit]}, and
+        your last test point was at $x = {place + 1}$. {asked}""",
+        cells.mean(),
+        f"""Average over what is still to be drawn, and keep the rest fixed. That gives the test
+        error of {meaning}: $({summed(cells)})/4$.""",
+        places=3,
+        slips=[
+            (other_cells.mean(), f"That is the test error of {other}."),
+            (chances[fit, place], "That is your fit at your last point. One of them is new here."),
+            (chances.mean(), "That draws both the training set and $x$. One of them is known."),
+        ],
     )
 
 
-@question("4.7", "When more features hurt, and when they help", minutes=2)
+@question("4.7", "When more features hurt, and when they help", minutes=3)
 def more_features(rng: Rng) -> Variant:
-    n, copies = 50 * rng.integers(2, 7), 5 * rng.integers(4, 20)
-    noise = "The neighbours are then no longer close in the ways that matter."
-    signal = "The neighbours are then closer in the factors, which decide the class."
-    same = "Every query keeps the same neighbours."
-    cases = {
-        "It rises": {
-            f"{2 * copies} standardised features of pure noise, each independent of the others": (
-                f"Every feature counts equally in the distance, and most are now noise. {noise}"
-            ),
-            f"one feature that is a random ticket number from 1 to {100 * copies}, unscaled": (
-                f"Its large scale decides the distance, and it says nothing of the class. {noise}"
-            ),
-        },
-        "It falls, but not to 0": {
-            f"{copies} more measurements of each factor, each with its own independent noise": (
-                f"The intrinsic dimension is still 2, and the noises average out. {signal}"
-            ),
-            f"for each factor, the standardised mean of {copies} new, independent measurements": (
-                f"The noises average out, so the two new features are nearly exact. {signal}"
-            ),
-            f"each factor's exact value, scaled to have SD {copies}": (
-                f"Their large scale decides the distance, and they hold no noise. {signal}"
-            ),
-        },
-        "It stays the same": {
-            f"{copies} exact copies of each of the two features": (
-                f"Every distance is multiplied by the same number. {same}"
-            ),
-            f"{copies} features that each have the same large value in every row": (
-                f"A feature that never differs adds nothing to any distance. {same}"
-            ),
-            f"a copy of each of the two features, multiplied by {copies}": (
-                f"Every distance is multiplied by the same number. {same}"
-            ),
-        },
-    }
-    right = pick(rng, cases)
-    added, explanation = pick(rng, cases[right].items())
-    return choice(
-        f"""Two hidden factors decide the class. We have two features: one very noisy measurement of
-        each factor, standardised. KNN with $K = 5$ is fitted to {n} points, and does clearly better
-        than guessing. We now add **{added}**. What happens to its test error?""",
-        right,
-        {
-            "It rises": "More columns harm only if they give noise more weight in the distance.",
-            "It falls, but not to 0": "What we add brings no new information about the factors.",
-            "It stays the same": "What we add changes which points are nearest.",
-            "It falls to 0": f"With {n} points, KNN makes mistakes even if it sees the factors.",
-        },
-        explanation,
+    holds, asked = two_tosses(rng), pick(rng, ["rise", "fall"])
+    plans, reasons = [], []
+    for name, wanted in zip("AB", holds):
+        # A plan that fails is of the wrong kind, or of the right kind on too small a scale.
+        tiny = not wanted and pick(rng, [True, False])
+        useful = (asked == "fall") == (wanted or tiny)
+        count = pick(rng, [1, 1, 2, 10, 20, 30])
+        scale = pick(rng, [0.01, 0.02] if tiny else [2, 3] if count > 2 else [10, 20])
+        plans.append([count, scale * useful, scale / 10 if useful and count <= 2 else scale])
+        if tiny:
+            effect = "are on so small a scale that the neighbours, and the error, hardly change"
+        elif not useful:
+            effect = "decide the distance, and are pure noise, so the error rises"
+        elif count > 2:
+            effect = "decide the distance, and their noises average out, so the error falls"
+        else:
+            effect = "decide the distance, and have little noise, so the error falls"
+        reasons.append(f"The features of plan {name} {effect}.")
+    require(plans[0] != plans[1])
+    rows = dict(zip(["new features for each factor", "$a$", "$b$"], zip(*plans)))
+    return which_of_two(
+        rf"""Two hidden factors decide the class. We have one feature for each: the factor plus
+        noise. KNN with $K = 5$, on 100 points, does clearly better than guessing. We may add new
+        features of the form $a \times \text{{factor}} + b \times \text{{noise}}$, with no
+        standardising. Each feature has its own independent noise. Every factor and noise has SD 1.
+        {table({"plan": "AB", **rows})} With which plan does the test error clearly **{asked}**?""",
+        ["with A", "with B"],
+        holds,
+        reasons,
     )

@@ -148,32 +148,35 @@ def harm_or_help(rng: Rng) -> Variant:
 
 @question("5.6", "What sets the Bayes error?", minutes=2)
 def overlap(rng: Rng) -> Variant:
-    gap, sd, scale = rng.integers(2, 7), rng.integers(2, 5), pick(rng, [2, 3, 4])
-    wider, right = pick(rng, [(1, "The same in both"), (2, "Lower in A"), (0.5, "Lower in B")])
-    gaps, sds = np.array([gap, scale * gap]), np.array([sd, scale * sd * wider])
-    require(sds[0] != sds[1])
-    if pick(rng, [True, False]):
-        gaps, sds = gaps[::-1], sds[::-1]
-        right = right.translate(str.maketrans("AB", "BA"))
+    ratios = rng.choice([0.5, 1, 1.5, 2, 2.5, 3, 4], 4, replace=False)
+    sds = rng.choice([2, 4, 6, 8, 10, 20], 4, replace=False)
+    gaps, sizes = ratios * sds, rng.choice([50, 200, 500, 1000, 5000], 4, replace=False)
+    sign, word = pick(rng, [(1, "lowest"), (-1, "highest")])
+    best = np.argmax(sign * ratios)
+    lures = {
+        "The distance alone does not decide.": np.argmax(sign * gaps),
+        "The SD alone does not decide.": np.argmin(sign * sds),
+    }
+    require(best not in lures.values())
+    lures["The Bayes error does not depend on the training set."] = np.argmax(sign * sizes)
     rows = {
-        "problem": "AB",
+        "problem": "ABCD",
         "distance between the centres": gaps,
         "SD of each class": sds,
-        "training points": rng.choice([50, 200, 1000, 5000], 2, replace=False),
+        "training points": sizes,
     }
-    ratios = f"{gaps[0] / sds[0]:.2f} in A and {gaps[1] / sds[1]:.2f} in B"
-    overlap = f"The overlap depends on the distance divided by the SD, which is {ratios}."
     return choice(
-        f"""Each of two problems has one feature, and two equally likely normal classes.
-        {table(rows)} How do their Bayes errors compare?""",
-        right,
+        f"""Each of four problems has one feature, and two equally likely normal classes.
+        {table(rows)} Which problem has the **{word}** Bayes error?""",
+        f"Problem {'ABCD'[best]}",
         {
-            "Lower in A": overlap,
-            "Lower in B": overlap,
-            "The same in both": overlap,
-            "It depends on the method": "The Bayes error belongs to the problem, not to a method.",
+            f"Problem {name}": " ".join(why for why, at in lures.items() if at == i)
+            + f" Its centres are {ratios[i]:g} SD apart, and those of {'ABCD'[best]} are "
+            f"{ratios[best]:g} SD apart."
+            for i, name in enumerate("ABCD")
         },
-        f"{overlap} A larger ratio gives a lower Bayes error. The training set plays no part.",
+        f"""The overlap depends on the distance divided by the SD: {listed(ratios)}. A larger ratio
+        gives a lower Bayes error. The training set plays no part.""",
         in_order=True,
     )
 

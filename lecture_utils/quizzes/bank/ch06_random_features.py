@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from lecture_utils.knn import knn_regress
 from lecture_utils.quizzes import (
     Panel,
     Rng,
@@ -15,7 +14,7 @@ from lecture_utils.quizzes import (
     table,
 )
 from lecture_utils.quizzes.format import DASHED, GREY, SOLID
-from lecture_utils.quizzes.patterns import listed, summed, which_of_two, which_panel
+from lecture_utils.quizzes.patterns import listed, summed, two_tosses, which_of_two, which_panel
 
 
 @question("6.1", "The design term by hand", minutes=3)
@@ -65,77 +64,67 @@ def steeper(rng: Rng) -> Variant:
 
 @question("6.3", "The design term in d dimensions", minutes=2)
 def dimensions(rng: Rng) -> Variant:
-    d, k, size = pick(rng, [1, 2, 4]), 10 * rng.integers(3, 9), pick(rng, [4, 9, 16])
-    term = 12 * size * rng.integers(1, 4)
-    factors = {1: size, 2: 1, 4: size**-0.5}
-    reasons = {
-        factors[1]: "It grows in proportion to $K$ only in one dimension.",
-        factors[2]: "The wider ball and the averaging cancel only in two dimensions.",
-        factors[4]: r"It falls like $1/\sqrt{K}$ only in four dimensions.",
-        1 / size: "Averaging does divide by $K$, but the neighbours also come from farther away.",
-    }
-    return choice(
+    d, size = pick(rng, [(1, 4), (1, 9), (2, 4), (2, 9), (3, 8), (3, 27), (4, 4), (4, 9), (4, 16)])
+    k, term = 10 * rng.integers(3, 9), 12 * rng.integers(2, 13)
+    factor = size ** (2 / d - 1)
+    slips = [
+        (1 / size, "Averaging does divide by $K$, but the neighbours also come from farther away."),
+        (size ** (2 / d), "The neighbours do come from farther away, but more are averaged."),
+        (size, "It grows in proportion to $K$ only in one dimension."),
+    ]
+    return number(
         f"""The truth is linear, with $d = {d}$ random feature{"s" * (d > 1)} and a huge training
         set. At an inner point, KNN's design term is {term} (in some small unit) when $K = {k}$.
-        About how large is it when $K = {k * size}$?""",
-        f"{term * factors[d]:g}",
-        {f"{term * factor:g}": why for factor, why in reasons.items()},
+        By the rule for large $K$, what is it when $K = {k * size}$?""",
+        term * factor,
         f"""Averaging divides the term by $K$, while a neighbour's squared offset grows like
         $K^{{2/d}}$. So the term is multiplied by ${size}^{{2/{d} - 1}}$.""",
+        places=0,
+        slips=[(term * wrong, why) for wrong, why in slips if wrong != factor],
     )
 
 
 @question("6.4", "Recognise the design from its refits", minutes=2)
 def which_design(rng: Rng) -> Variant:
-    fixed, noisy = pick(rng, [(True, True), (False, True), (False, False)])
-    slope, grid = pick(rng, [-1, 1]), np.linspace(0, 1, 500)
-    panel = Panel("$x$", "prediction")
-
-    def design() -> np.ndarray:
-        return (np.arange(6) + rng.uniform(0.2, 0.8, 6)) / 6
-
-    def jumps_differ(designs: list[np.ndarray]) -> bool:
-        return np.median(np.ptp([(x[1:] + x[:-1]) / 2 for x in designs], axis=0)) > 0.055
-
-    # Loops in place of require, so that the cases stay equally likely.
-    designs = [design()] * 3
-    while not (fixed or jumps_differ(designs)):
-        designs = [design() for _ in range(3)]
-    for i, (x, line) in enumerate(zip(designs, [SOLID, DASHED, GREY])):
-        y = slope * x
-        while noisy and np.min(slope * np.diff(y)) > -0.2:
-            y = slope * x + rng.normal(0, 0.25, 6)
-        panel.curve(grid, knn_regress(x, y, grid, 1), f"refit {i + 1}", line)
-    about_design = (
-        "The refits all jump at the same places, so they have the same $x$'s."
-        if fixed
-        else "The refits jump at different places, so each has its own $x$'s."
-    )
-    about_noise = (
-        "Some steps go against the slope of the truth, which takes noise."
-        if noisy
-        else "Every step follows the slope of the truth. The refits differ only by their $x$'s."
-    )
-
-    def name(is_fixed: bool, is_noisy: bool) -> str:
-        return (
-            f"A {'fixed' if is_fixed else 'random'} design, with {'' if is_noisy else 'no '}noise"
-        )
-
-    return choice(
-        f"""The truth is $f(x) = {"-" * (slope < 0)}x$. The figure shows three refits of KNN with
-        $K = 1$, each to six points. The SD of the noise is either 0 or 0.25.
-        Which simulation most likely made them?""",
-        name(fixed, noisy),
-        {
-            name(a, b): about_noise if a == fixed else about_design
-            for a in (True, False)
-            for b in (True, False)
-        },
-        f"{about_design} {about_noise}",
-        in_order=True,
-        figure=[panel],
-        alt="Three staircases of six steps each, from x = 0 to 1.",
+    holds, about_design, slope = two_tosses(rng), pick(rng, [True, False]), pick(rng, [-1, 1])
+    panels, reasons = [], []
+    for i, wanted in enumerate(holds):
+        # Without either source of chance, the three refits would be one line.
+        other = not wanted or pick(rng, [True, False])
+        random, noisy = (wanted, other) if about_design else (other, wanted)
+        panel = Panel("$x$", "prediction", title=f"Panel {i + 1}")
+        # Loops in place of require, so that the cases stay equally likely.
+        while True:
+            x = (np.arange(6) + rng.uniform(0.1, 0.9, (3 if random else 1, 6))) / 6
+            jumps = (x[:, 1:] + x[:, :-1]) / 2
+            if not random or np.ptp(jumps, axis=0).mean() > 0.06:
+                break
+        for refit, line in enumerate([SOLID, DASHED, GREY]):
+            y = truth = slope * x[refit * random]
+            while noisy and np.min(slope * np.diff(y)) > -0.2:
+                y = truth + rng.normal(0, 0.25, 6)
+            steps = np.repeat([0, *jumps[refit * random], 1], 2)[1:-1], np.repeat(y, 2)
+            panel.curve(*steps, f"_refit {refit + 1}", line)
+        panels.append(panel)
+        if about_design and random:
+            seen = "the refits jump at different places, so each has its own $x$'s"
+        elif about_design:
+            seen = "the refits all jump at the same places, so they have the same $x$'s"
+        elif noisy:
+            seen = "some steps go against the slope of the truth, which takes noise"
+        else:
+            seen = "every step follows the truth, and the refits differ only by their $x$'s"
+        reasons.append(f"In panel {i + 1}, {seen}.")
+    asked = "is the **design random**" if about_design else "are the **outcomes noisy**"
+    return which_of_two(
+        f"""The truth is $f(x) = {"-" * (slope < 0)}x$. Each panel shows three refits of KNN with
+        $K = 1$, each to six points. In each panel the design is either fixed or random, and the SD
+        of the noise is either 0 or 0.25. In which panel {asked}?""",
+        ["in panel 1", "in panel 2"],
+        holds,
+        reasons,
+        panels,
+        "Three staircases of six steps each, from x = 0 to 1.",
     )
 
 
@@ -178,34 +167,26 @@ def boundary_bias(rng: Rng) -> Variant:
 
 @question("6.6", "Is it filed under bias or variance?", minutes=2)
 def filing(rng: Rng) -> Variant:
-    biased, varies = rng.integers(2, size=2) == 1
-    x0, slope, gap = int(rng.integers(30, 70)), rng.integers(2, 6), rng.integers(1, 4)
-    if varies and pick(rng, [True, False]):
-        x0 = pick(rng, [0, 100]) if biased else x0
-        design = "Every refit draws 200 new $x$'s, uniform from 0 to 100, and there is no noise."
-        reasons = [
-            "At an end of the range the neighbours always lie on one side, which gives a bias."
-            if biased
-            else "Random neighbours fall on either side equally often, so there is no bias.",
-            "The neighbours' mean changes from one refit to the next, which is variance.",
-        ]
-    else:
-        places = np.array([x0 - gap, x0 + gap]) + biased * pick(rng, [-1, 1]) * 0.5
-        design = f"""Every refit has the same $x$'s, and the two nearest to $x_0$ are
-        {listed(places, " and ")}. {"The outcomes are noisy" if varies else "There is no noise"}."""
-        reasons = [
-            f"""The neighbours' mean is always {places.mean():g}, so the average prediction is
-            {"not " * int(biased)}the truth at $x_0$.""",
-            r"The noise gives a variance of $\sigma^2/2$."
-            if varies
-            else "With the same $x$'s and no noise, every refit is the same: there is no variance.",
-        ]
+    biased, varies = two_tosses(rng)
+    x0, slope = rng.integers(20, 70), rng.integers(2, 6)
+    spread = rng.permutation(pick(rng, [[-1, 0, 1], [-2, 0, 2], [-1, -1, 2], [-2, 1, 1]]))
+    means = x0 + biased * pick(rng, [-2, -1, 1, 2]) + varies * spread
+    half = rng.choice(range(1, 7), 3, replace=False)
+    rows = {"design": "ABC", "one neighbour": means - half, "the other neighbour": means + half}
     return which_of_two(
-        f"""The truth is $f(x) = {slope}x$, and we use KNN with $K = 2$ at $x_0 = {x0}$. {design}
-        Which is clearly above zero at $x_0$: the squared bias, or the variance?""",
+        f"""The truth is $f(x) = {slope}x$, and there is no noise. We use KNN with $K = 2$ at
+        $x_0 = {x0}$. There are just three possible designs, all equally likely. The table gives the
+        $x$'s of the neighbours. {table(rows)}
+        Which is above zero at $x_0$: the squared bias, or the variance?""",
         ["the squared bias", "the variance"],
         [biased, varies],
-        reasons,
+        [
+            f"""The average prediction is {slope * means.mean():g}, and the truth is {slope * x0},
+            so there is {"a" if biased else "no"} bias.""",
+            f"""The three predictions are {listed(slope * means)}, so there is
+            {"variance, even without noise" if varies else "no variance, though the design varies"}.
+            """,
+        ],
     )
 
 

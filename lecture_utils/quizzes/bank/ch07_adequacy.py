@@ -90,35 +90,42 @@ def forest_variance(rng: Rng) -> Variant:
     )
 
 
-@question("7.4", "KNN's average fit to a wave", minutes=2)
+@question("7.4", "KNN's average fit to a wave", minutes=3)
 def wave(rng: Rng) -> Variant:
-    periods, per_period = rng.integers(5, 9), pick(rng, [20, 24, 28, 32, 40])
-    weaker = "A weaker wave, with peaks in the same places"
-    turned = "A weaker wave, with peaks and valleys exchanged"
-    cases = {
-        weaker: (0.5, "on a peak it holds only the upper half"),
-        "Almost a flat line": (1, "the wave averages to zero over it, wherever it is"),
-        turned: (1.5, "on a peak it holds two valleys and only one peak"),
+    periods, per_period = rng.integers(6, 10), pick(rng, [12, 16, 20, 24, 28, 32, 40])
+    # Each shape, with the windows that give it, in periods.
+    shapes = {
+        "a wave with its peaks at the truth's peaks": [0.5, 2.5],
+        "a flat line": [1, 2, 3],
+        "a wave with its peaks at the truth's valleys": [1.5, 3.5],
     }
-    right = pick(rng, cases)
-    span, result = cases[right]
+    causes = [
+        "On a peak, any whole periods cancel, and an upper half is left",
+        "Whole periods cancel, wherever the window is",
+        "On a peak, the whole periods cancel, and a lower half is left",
+    ]
+    asked = pick(rng, shapes)
+    right = pick(rng, shapes[asked])
+    others = [span for shape, spans in shapes.items() if shape != asked for span in spans]
+    seen = {
+        span: f"The window is {span:g} times as long as a period. {cause}, giving {shape}."
+        for (shape, spans), cause in zip(shapes.items(), causes)
+        for span in spans
+    }
     x = np.linspace(0, 1, 400)
     panel = Panel("$x$", "$f(x)$")
     panel.curve(x, np.sin(2 * np.pi * periods * x), "_truth", DASHED)
-    window = f"and here it covers {span:g} of a period" if span != 1 else "and here it covers one"
     return choice(
-        f"""The figure shows the truth. Each training set has {periods * per_period} $x$'s, uniform
-        from 0 to 1. Away from the ends, what does the average fit of KNN with
-        $K = {span * per_period:g}$ look like?""",
-        right,
+        f"""The figure shows the truth. Each training set has {periods * per_period} evenly spaced
+        $x$'s from 0 to 1. With which $K$ is KNN's average fit, away from the ends, **{asked}**?
+        A wave counts as a wave, however low it is.""",
+        f"K = {right * per_period:g}",
         {
-            weaker: f"That needs a shorter window, {window}.",
-            "Almost a flat line": f"That needs a window of whole periods, {window}.",
-            turned: f"That needs a window of over one period, {window}.",
-            "The same wave, moved sideways": "The neighbours lie on both sides, so nothing moves.",
+            f"K = {span * per_period:g}": seen[span]
+            for span in sorted([right, *rng.choice(others, 3, replace=False)])
         },
-        f"""There are {periods} periods, so each holds about {per_period} points. The window of
-        neighbours is {span:g} times as long as a period, so {result}.""",
+        f"There are {periods} periods, so each holds {per_period} points. {seen[right]}",
+        in_order=True,
         figure=[panel],
         alt=f"A sine wave with {periods} periods between x = 0 and 1.",
     )
@@ -178,27 +185,22 @@ def forest_or_tree(rng: Rng) -> Variant:
     )
 
 
-@question("7.7", "KNN's approximation error at a fixed K", minutes=2)
+@question("7.7", "KNN's two errors at a fixed K", minutes=2)
 def knn_limit(rng: Rng) -> Variant:
-    ks = rng.choice([1, 2, 4, 5, 10], 2, replace=False)
-    if rng.random() < 1 / 3:
-        ks[1] = ks[0]
-    sizes = rng.choice([50, 100, 400, 1000, 5000], 2, replace=False)
-    right = ["The same, and above 0", "Larger for B", "Larger for A"][np.sign(ks[0] - ks[1])]
-    limit = rf"It is $\sigma^2/K$ whatever $n$ is, with $K = {ks[0]}$ for A and {ks[1]} for B."
-    return choice(
-        f"""The truth is a smooth curve, and the outcomes are noisy. Study A uses KNN with
-        $K = {ks[0]}$ on {sizes[0]} points, and study B uses $K = {ks[1]}$ on {sizes[1]} points.
-        Each would keep its $K$, however much data it had. How do the approximation errors of
-        their methods compare?""",
-        right,
-        {
-            "Larger for A": limit,
-            "Larger for B": limit,
-            "The same, and above 0": limit,
-            "The same, and equal to 0": "The bias vanishes, but the mean of $K$ noises does not.",
-        },
-        f"""The approximation error is what unlimited data leaves above the noise. The neighbours
-        then lie at $x_0$, but there are still only $K$ noises to average. {limit}""",
-        in_order=True,
+    k, noise, n = pick(rng, [2, 4, 5, 10]), rng.integers(2, 10), 10 * rng.integers(3, 10)
+    approximation, statistical = noise / k, rng.integers(1, 16) / 10
+    risk = noise + approximation + statistical
+    return number(
+        f"""The truth is a smooth curve, and the noise has variance {noise}. Our method is KNN with
+        $K = {k}$, and it would keep that $K$ however much data it had. With {n} random training
+        points its risk (its expected test MSE) is {risk:g}. What is its statistical error?""",
+        statistical,
+        rf"""With unlimited data the neighbours lie at $x_0$, but there are still only {k} noises to
+        average. So the approximation error is $\sigma^2/K = {approximation:g}$. The statistical
+        error is the rest: ${risk:g} - {noise} - {approximation:g}$.""",
+        slips=[
+            (risk - noise, "Unlimited data removes the bias, but not the mean of $K$ noises."),
+            (approximation, "That is the approximation error, which unlimited data leaves."),
+            (risk - approximation, "Subtract the noise too: it is the Bayes risk."),
+        ],
     )

@@ -73,72 +73,51 @@ def one_standard_error(rng: Rng) -> Variant:
 @question("8.3", "Find the trap in a study", minutes=3)
 def trap(rng: Rng) -> Variant:
     unit, _, event = pick(rng, STUDIES)
-    units, visits, kept = 10 * rng.integers(4, 13), rng.integers(3, 9), 5 * rng.integers(2, 7)
-    feature = pick(
-        rng,
-        [
-            f"counts the {unit}'s treatments in the month {{}} the visit",
-            f"is the cost of the {unit}'s care in the month {{}} the visit",
-            f"says whether a specialist was called to the {unit} in the week {{}} the visit",
-        ],
-    )
-    split = pick(
-        rng,
-        [
-            "The {}s are divided at random into ten folds.",
-            "Each {} gets a random number from 1 to 10, which is its fold.",
-            "The {}s are shuffled, and dealt to ten folds in turn.",
-        ],
-    )
-    screen = pick(
-        rng,
-        [
-            f"the {kept} features that best match the outcome in {{}} are kept",
-            f"a feature is dropped unless its correlation with the outcome in {{}} is among the "
-            f"{kept} strongest",
-        ],
-    )
-    # For each trap: the sound step and why it is sound, then the unsound step and why it is not.
-    steps = {
-        "A feature leaks the outcome": (
-            f"One feature {feature.format('before')}.",
-            "What happened before the visit is known at the moment of predicting.",
-            f"One feature {feature.format('after')}.",
-            "What happens later follows from the outcome, and is not known when we must predict.",
-        ),
-        "Subjects are repeated across the folds": (
-            split.format(unit),
-            f"Each {unit} goes to one fold, so its rows stay together.",
-            split.format(pick(rng, ["visit", "row"])),
-            f"A held-out visit has other visits of the same {unit} among its training rows.",
-        ),
-        "The choice of features saw held-out rows": (
-            f"For each fold, {screen.format('the other nine folds')}.",
-            "The features are chosen again for each fold, from its training rows alone.",
-            f"For each fold, {screen.format(pick(rng, ['all ten folds', 'the whole table']))}.",
-            "The held-out outcomes helped to choose the features that then predict them.",
-        ),
-        "The choice of $K$ saw held-out rows": (
-            "Each fold is scored with the $K$, from 1 to 30, that does best in a cross-validation "
-            "of the other nine folds.",
-            "Each fold chooses $K$ from its training rows alone: this is nested cross-validation.",
-            "Each fold is scored with the $K$, from 1 to 30, that does best "
-            + pick(rng, ["in a cross-validation of all ten folds.", "on the rows of that fold."]),
-            "The same rows choose $K$ and score it, so the winner's error is low partly by luck.",
-        ),
+    leak, repeated, *peeks = faults = np.arange(4) == rng.integers(4)
+    order, row = rng.permutation(8), np.arange(1, 9)
+    subjects = rng.permutation(list("ABCDE"))[[0, 0, 1, 2, 2, 3, 3, 4]][order]
+    scored = np.isin(order, [0, 1, 3] if repeated else [0, 1, 2])
+    late = np.isin(order, [0, 7]) & leak
+    visit = rng.choice(range(10, 60), 8, replace=False)
+    counted = visit + np.where(late, 1, -1) * rng.integers(2, 8, 8)
+    used, choosing = [], []
+    for peek, what in zip(peeks, ["the features", "$K$"]):
+        seen = [pick(rng, row[scored])] if peek else []
+        used.append(sorted([*seen, *rng.choice(row[~scored], 4 - len(seen), replace=False)]))
+        choosing.append(
+            f"Row {seen[0]} helped to choose {what}, and is then scored."
+            if peek
+            else f"No scored row helped to choose {what}."
+        )
+    findings = {
+        "A feature leaks the outcome": f"""In rows {listed(row[late], " and ")} the cost includes
+        days after the visit. That follows from the outcome, and is not known when we predict."""
+        if leak
+        else "Each cost ends before its visit, so it is known at the moment of predicting.",
+        f"A scored {unit} is not new to the fit": f"""{unit.capitalize()}
+        {subjects[order == 3][0]} has one scored row and one fitted row."""
+        if repeated
+        else f"No {unit} has both a scored row and a fitted row.",
+        "The choice of features saw a scored row": choosing[0],
+        "The choice of $K$ saw a scored row": choosing[1],
     }
-    right = pick(rng, steps)
-    plan = "\n".join(f"- {step[2 if name == right else 0]}" for name, step in steps.items())
+    rows = {
+        "row": row,
+        unit: subjects,
+        "day of the visit": visit,
+        "cost counted up to day": counted,
+        "used to": np.where(scored, "score", "fit"),
+    }
+    right = list(findings)[faults.argmax()]
     return choice(
-        f"""A study has {visits} visits to each of {units} {unit}s, with one row for each visit and
-        2,000 features. At a visit, KNN is to detect {event} in a {unit} that is not in the study.
-
-        {plan}
-
-        The mean error of the ten folds is reported. Why is it likely to be too low?""",
+        f"""At a visit, KNN is to detect {event} in a {unit} that it has never seen. Here is a very
+        small study, with one row for each visit. One feature is the cost of the {unit}'s care.
+        {table(rows)} The features are chosen by how well they match the outcomes of rows
+        {listed(used[0])}. $K$ is chosen by its error on rows {listed(used[1])}.
+        Why does this study tend to report too low an error?""",
         right,
-        {name: step[1] for name, step in steps.items()},
-        steps[right][3],
+        findings,
+        findings[right],
     )
 
 
@@ -233,40 +212,52 @@ def shift(rng: Rng) -> Variant:
     )
 
 
-@question("8.7", "Cut the folds to imitate the task", minutes=2)
+@question("8.7", "Which task does this split imitate?", minutes=2)
 def which_folds(rng: Rng) -> Variant:
     unit, site, _ = pick(rng, STUDIES)
-    sites, units, months = rng.integers(8, 16), 10 * rng.integers(2, 7), pick(rng, [24, 36, 48])
-    known, others = f"these {unit}s", f"other {unit}s at these {site}s"
-    far = f"{unit}s in another region"
-    past, future = "in the months of the table", "next year"
-    later = "and train on the earlier months of the others"
-    # Each way of cutting, with whose readings its held-out rows stand for, and when.
-    cuts = {
-        "Hold out rows at random": (known, past),
-        f"Hold out whole {unit}s": (others, past),
-        f"Hold out whole {site}s": (far, past),
-        f"Score the latest months of all {unit}s, and train on their earlier months": (
-            known,
-            future,
-        ),
-        f"Score the latest months of some {unit}s, {later}": (others, future),
-        f"Score the latest months of some {site}s, {later}": (far, future),
+    units, months = np.indices((9, 10))  # three sites, with three units at each
+    # Whose readings the model is for, and when, each with what shows it in a split.
+    whose = {
+        f"known {unit}s": f"each scored {unit} has fitted rows too",
+        f"new {unit}s at known {site}s": f"the scored {unit}s are new, but their {site}s are not",
+        f"{unit}s at new {site}s": f"the scored rows come from a {site} with no fitted rows",
     }
-
-    def task(who: str, when: str) -> str:
-        lost = "a few scattered, lost " if (who, when) == (known, past) else "the "
-        return f"{lost}readings of {who}, {when}"
-
-    right = pick(rng, cuts)
+    when = {
+        "in months that the table covers": "the fitted rows cover the scored months",
+        "in months still to come": "every scored row is later than all the fitted rows",
+    }
+    who, future = rng.integers(3), rng.integers(2)
+    one_at_each = (3 * np.arange(3) + rng.integers(3, size=3))[rng.permutation(3)[:2]]
+    chosen = [units >= 0, np.isin(units, one_at_each), units // 3 == rng.integers(3)][who]
+    late = months >= rng.integers(6, 9)
+    scored = chosen & late if future else chosen
+    if not (who or future):
+        scored = months == rng.permutation(9)[:, None]
+    fitted = ~scored & ~(chosen & (who > 0)) & ~(late & (future > 0))
+    labels = [f"{site} {i // 3 + 1}, {unit} {name}" for i, name in enumerate("ABCDEFGHI")]
+    panel = Panel("month", "", xticks=range(1, 11), yticks=range(9), yticklabels=labels)
+    panel.dots(months[fitted] + 1, units[fitted], "fitted", markerfacecolor="white", markersize=5)
+    panel.dots(months[scored] + 1, units[scored], "scored", marker="s", markersize=6)
+    for edge in (2.5, 5.5):
+        panel.axhline(edge, color="0.6", linewidth=0.8)
+    panel.settings["ylim"] = (8.6, -0.6)
+    shown = list(whose.values())[who], list(when.values())[future]
+    choices = {
+        f"Estimating for {a}, {b}": f"""That needs a split in which
+        {", and ".join(sign for sign in (whose[a], when[b]) if sign not in shown)}."""
+        for a in whose
+        for b in when
+    }
     return choice(
-        f"""A table covers {sites} {site}s in one region, with {units} {unit}s at each. Every {unit}
-        has one row a month, for {months} months. Readings drift over time, and are alike within
-        a {unit} and within one {site}. The model will be used to estimate **{task(*cuts[right])}**.
-        Which split imitates that task best?""",
-        right,
-        {name: f"That imitates estimating {task(*cut)}." for name, cut in cuts.items()},
-        f"""Whatever will be new in use must be new in the scored rows too, and nothing else. Here
-        they must stand for {task(*cuts[right])}.""",
+        f"""A table has one reading a month for each of nine {unit}s. Readings drift over time, and
+        are alike within one {unit} and within one {site}. The figure shows which rows are fitted
+        and which are scored. Any others are not used. Which task does this split imitate best?
+        “Known” means that the model has been fitted to some of their rows.""",
+        list(choices)[2 * who + future],
+        choices,
+        f"""Whatever is new in use must be new in the scored rows too, and nothing else. Here
+        {shown[0]}, and {shown[1]}.""",
         in_order=True,
+        figure=[panel],
+        alt=f"A grid of nine {unit}s by ten months, with each row marked as fitted or scored.",
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from lecture_utils.quizzes import Rng, Variant, choice, number, pick, question, require
 from lecture_utils.quizzes.format import DOTTED
-from lecture_utils.quizzes.patterns import ruled, summed, which_of_two
+from lecture_utils.quizzes.patterns import ruled, summed, two_tosses, which_of_two
 
 
 @question("9.1", "The threshold from the costs", minutes=2)
@@ -118,6 +118,7 @@ def what_changes(rng: Rng) -> Variant:
     old, new = rng.choice([0.2, 0.3, 0.4, 0.6], 2, replace=False)
     before, after = rng.choice([2, 5, 10, 30, 50], 2, replace=False)
     within = "looks within one class, so the sizes of the classes do not matter"
+    same_people = "stays, because the same people get an alarm"
     cases = {
         f"""We take it from a population in which {before}% are ill to one in which {after}% are.
         Within each class, the predicted probabilities are distributed as before.""": {
@@ -134,23 +135,33 @@ def what_changes(rng: Rng) -> Variant:
             "AUC": (False, "already covers every threshold"),
             "Brier score": (False, "uses the probabilities, and no threshold"),
         },
+        f"We replace each probability by 1 if it is above {old}, and by 0 otherwise.": {
+            "AUC": (True, "uses the order of the scores, and most of that order is lost"),
+            "Brier score": (True, "uses the values of the probabilities"),
+            "sensitivity": (False, same_people),
+            "specificity": (False, same_people),
+            "precision": (False, same_people),
+            "share of people with an alarm": (False, same_people),
+        },
         f"We halve every predicted probability, and move the threshold to {old / 2:g}.": {
             "Brier score": (True, "uses the values of the probabilities"),
             "log loss": (True, "uses the values of the probabilities"),
             "AUC": (False, "uses only the order of the scores, which is the same"),
-            "precision": (False, "is the same, because the same people get an alarm"),
-            "share of people with an alarm": (False, "stays: the same people pass the threshold"),
+            "precision": (False, same_people),
+            "share of people with an alarm": (False, same_people),
         },
     }
     change = pick(rng, cases)
-    names = rng.choice(list(cases[change]), 2, replace=False)
+    holds, scores = two_tosses(rng), cases[change]
+    first = pick(rng, [name for name in scores if scores[name][0] == holds[0]])
+    second = pick(rng, [name for name in scores if scores[name][0] == holds[1] and name != first])
     return which_of_two(
         f"""A useful but imperfect classifier predicts probabilities of illness, spread from 0 to 1.
-        It raises the alarm above {old}. {change} Which should we expect to change: the {names[0]},
-        or the {names[1]}?""",
-        [f"the {name}" for name in names],
-        [cases[change][name][0] for name in names],
-        [f"The {name} {cases[change][name][1]}." for name in names],
+        It raises the alarm above {old}. {change} Which should we expect to change: the {first},
+        or the {second}?""",
+        [f"the {first}", f"the {second}"],
+        holds,
+        [f"The {name} {scores[name][1]}." for name in (first, second)],
     )
 
 
@@ -180,17 +191,16 @@ def standard_error(rng: Rng) -> Variant:
         rng, [("sensitivity", ill, healthy, "ill"), ("specificity", healthy, ill, "healthy")]
     )
     spread = rate * (1 - rate)
-    errors = [f"{(spread / m) ** 0.5:.3f}" for m in (own, other, total)] + [f"{spread**0.5:.3f}"]
-    require(np.diff(np.sort([*map(float, errors)])).min() > 0.0025)
-    return choice(
+    return number(
         f"""A test set holds {ill} ill and {healthy} healthy people. On it, a fixed classifier has a
         measured {name} of {rate}. What is the standard error of that measurement?""",
-        errors[0],
-        {
-            errors[1]: f"That uses the size of the wrong class. The {name} is about the {group}.",
-            errors[2]: f"That uses all {total} people, but only the {group} count in the {name}.",
-            errors[3]: "That is the SD for one person. A mean of many varies less.",
-        },
+        (spread / own) ** 0.5,
         rf"""The {name} is a mean over the {own} {group} people, so its standard error is
         $\sqrt{{{rate} \times {1 - rate:g} / {own}}}$.""",
+        places=3,
+        slips=[
+            ((spread / other) ** 0.5, f"That uses the wrong class. The {name} is of the {group}."),
+            ((spread / total) ** 0.5, f"That uses all {total} people, but only the {group} count."),
+            (spread**0.5, "That is the SD for one person. A mean of many varies less."),
+        ],
     )

@@ -27,7 +27,6 @@ def peak(rng: Rng) -> Variant:
     error = 0.1 * (1 + nearness + rng.uniform(0.3, 0.9) * (ratio > 1)) + (ticks[0] / widths) ** 2
     panel = Panel("width $p$", "median test MSE", xscale="log", yscale="log", xticks=ticks)
     panel.settings["xticklabels"] = [*map(str, ticks)]
-    panel.tick_params(axis="x", which="minor", bottom=False)
     panel.grid(True, axis="x")
     panel.curve(widths, error, "_error")
     return number(
@@ -129,16 +128,17 @@ def three_widths(rng: Rng) -> Variant:
     x, grid = np.linspace(0, 5, 12), np.linspace(0, 5, 331)
     y = np.cos(1.2 * x + rng.uniform(0, 6.3)) + rng.normal(0, 0.35, 12)
     fits = []
-    for width in (4, 12, 200):
+    # Each width, with how far its fit must swing from the line that joins the points.
+    for width, least, most in [(4, 0, 1.1), (12, 1.5, 3), (200, 0, 0.3)]:
         gaps = np.resize(rng.permutation(11), width - 1)
         kinks = x[gaps] + rng.uniform(0.1, 0.9, width - 1) * x[1]
         facing = rng.choice([-1, 1], width - 1)
         features = np.c_[np.ones(331), np.maximum(0, facing * (grid[:, None] - kinks))]
-        fits.append(features @ np.linalg.pinv(features[::30]) @ y)
-    swing = [abs(fit - np.interp(grid, x, y)).max() for fit in fits]
-    misses = [abs(fit[::30] - y) for fit in fits]
-    require(1.5 < swing[1] < 3 and swing[2] < 0.3 and swing[0] < 1.1)
-    require(np.sum(misses[0] > 0.3) >= 4 and misses[1].max() < 1e-6)
+        fit = features @ np.linalg.lstsq(features[::30], y, rcond=None)[0]
+        misses = abs(fit[::30] - y)
+        require(least < abs(fit - np.interp(grid, x, y)).max() < most)
+        require(np.sum(misses > 0.3) >= 4 if width < 12 else misses.max() < 1e-6)
+        fits.append(fit)
     signs = [
         "misses the points, so it has fewer coefficients than points",
         "swings widely to reach every point, so it is at the threshold, the middle width",
@@ -215,50 +215,24 @@ def interpolation(rng: Rng) -> Variant:
     )
 
 
-@question("10.7", "When fitting every point is harmless", minutes=2)
+@question("10.7", "What fitting every point costs", minutes=3)
 def benign(rng: Rng) -> Variant:
-    noise, k = rng.integers(1, 40) / 10, pick(rng, [2, 4, 5, 10])
-    many, power = r"$K \approx \sqrt{n}$ neighbours", pick(rng, [0.2, 0.3, 0.4])
-    exception = ". But exactly at a training $x$, we return that point's own outcome"
-    # Training and test MSE in units of the noise, with the methods that have them, and why.
-    cases: dict[tuple[float, float], tuple[list[str], str]] = {
-        (0, 1): (
-            [
-                rf"{many}, each weighted by $1/\text{{distance}}^{{{power}}}$",
-                f"the mean of {many}{exception}",
-            ],
-            "the fit reaches each point by a thin spike, and averages ever more points elsewhere",
-        ),
-        (0, 2): (
-            ["the single nearest neighbour"],
-            "one neighbour is copied with its noise, and the new outcome adds its own",
-        ),
-        (1, 1): (
-            [f"the mean of {many}"],
-            "ever more neighbours count equally, so the fit nears the truth and misses the points",
-        ),
-        (1 - 1 / k, 1 + 1 / k): (
-            [f"the mean of $K = {k}$ neighbours"],
-            f"the fit keeps $1/{k}$ of the noise's variance, and follows each point only in part",
-        ),
-        (0, 1 + 1 / k): (
-            [f"the mean of $K = {k}$ neighbours{exception}"],
-            f"the fit reaches each point by a thin spike, and averages only {k} noises elsewhere",
-        ),
-    }
-    names = {
-        f"Training MSE {train * noise:g}, and test MSE {test * noise:g}": case
-        for (train, test), case in cases.items()
-    }
-    right = pick(rng, names)
-    methods, reason = names[right]
-    choices = {name: f"That happens when {case[1]}." for name, case in names.items()}
-    choices["Training MSE 0, and test MSE 0"] = "No method can get below the noise floor."
-    return choice(
-        f"""The truth is a smooth curve in one feature. The noise has
-        variance {noise:g}. We predict from {pick(rng, methods)}.
-        What do the two scores approach, as $n$ grows without limit?""",
-        right,
-        choices,
-        f"Here {reason}.",
+    noise, weight = rng.integers(2, 10), pick(rng, [0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8])
+    return number(
+        rf"""The truth is a smooth curve in one random feature, and the noise has variance {noise}.
+        Exactly at a training $x$, a method returns that point's own outcome. Anywhere else it gives
+        weight {weight} to the nearest neighbour's outcome, and weight {1 - weight:g} to the mean of
+        the next $\sqrt{{n}}$ neighbours' outcomes. What does its test MSE approach, as the number
+        of training points $n$ grows without limit?""",
+        noise * (1 + weight**2),
+        rf"""A test point never lands exactly on a training $x$, so passing through the points costs
+        nothing in itself. The bias and the noise in the mean both vanish. The nearest neighbour's
+        noise stays, and adds ${weight}^2 \times {noise}$ to the floor of {noise}.""",
+        slips=[
+            (0, "That is the training MSE. No test MSE is below the noise floor."),
+            (2 * noise, "That is 1-NN. Not every fit through all the points pays so much."),
+            (noise, "That needs every single weight to shrink to 0, and one here does not."),
+            (noise * (1 + weight), "A variance is multiplied by the square of the weight."),
+            (noise * weight**2, "The new outcome has its own noise, which must be added."),
+        ],
     )

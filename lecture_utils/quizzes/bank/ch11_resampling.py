@@ -11,9 +11,10 @@ from lecture_utils.quizzes import (
     pick,
     question,
     require,
+    table,
 )
 from lecture_utils.quizzes.format import DASHED, LINES
-from lecture_utils.quizzes.patterns import listed, nearest, ruled, which_of_two
+from lecture_utils.quizzes.patterns import listed, nearest, ruled, summed, two_tosses, which_of_two
 
 
 @question("11.1", "What cross-validation gives on average", minutes=2)
@@ -131,54 +132,35 @@ def point_632(rng: Rng) -> Variant:
     )
 
 
-@question("11.5", "Which error does this estimate?", minutes=2)
+@question("11.5", "Which error does each score estimate?", minutes=3)
 def which_error(rng: Rng) -> Variant:
-    n, folds, k = 20 * rng.integers(3, 11), pick(rng, [2, 4, 5]), rng.integers(3, 16)
-    new_table, new_outcomes = f"Draw a new table of {n} rows", "Draw new outcomes at our $x$'s"
-    # Each error, with the steps that lead to it, and what those steps have in common.
-    cases = {
-        "The conditional test error": (
-            [
-                "Draw one new row, and score our fit on it",
-                f"{new_table}, and score our fit on it",
-            ],
-            "one fit is kept, and is scored at new $x$'s",
-        ),
-        f"The expected test error with {n} rows": (
-            [
-                f"{new_table}, fit again, and score on one more new row",
-                f"Draw a new table of {n + 1} rows, and run leave-one-out cross-validation",
-            ],
-            f"every fit has {n} new rows, and is scored on a row that it has not seen",
-        ),
-        "The expected test error with fewer rows": (
-            [
-                f"{new_table}, and run {folds}-fold cross-validation",
-                f"{new_table}, fit again to half of it, and score on the rest",
-            ],
-            f"every fit has only a part of {n} new rows, and is scored on the rest",
-        ),
-        "The expected in-sample error": (
-            [
-                rf"{new_outcomes}, fit again, and add $2\sigma^2/{k}$ to the training MSE",
-                f"{new_outcomes}, fit again, and score on a second set of new outcomes there",
-            ],
-            r"""the $x$'s never change, and the score is that of new outcomes there, or $C_p$, which
-            has the same average""",
-        ),
+    n, ours = 20 * rng.integers(3, 11), rng.integers(4)
+    same, new, halves = rng.integers([[10], [14], [18]], [[15], [23], [31]], (3, 4))
+    # Each error, with the line of the table that estimates it.
+    errors = {
+        "in-sample error": ("MSE on many new outcomes at its own $x$'s", same),
+        f"test error with {n} rows": ("MSE on many new rows", new),
+        f"test error with {n // 2} rows": ("two-fold cross-validated MSE", halves),
     }
-    right = pick(rng, cases)
-    steps, reason = cases[right]
-    return choice(
-        rf"""We fit KNN with $K = {k}$ to a simulated table of {n} rows. The noise has variance
-        $\sigma^2$. Then we repeat this step very many times, and average the MSEs that it gives.
-
-        - {pick(rng, steps)}.
-
-        Which number does the average approach?""",
-        right,
-        {name: f"We get that when {case[1]}." for name, case in cases.items()},
-        f"Here {reason}.",
+    rows = {"table": "ABCD", **dict(errors[name] for name in rng.permutation(list(errors)))}
+    wanted = pick(rng, errors)
+    line, scores = errors.pop(wanted)
+    return number(
+        f"""We simulate four tables of {n} rows, fit one method to each, and score it in three ways.
+        {table(rows)} Table {"ABCD"[ours]} is ours. Make the best estimate of this difference:
+        our fit's conditional test error, minus the method's **expected {wanted}**.
+        It may be negative.""",
+        new[ours] - scores.mean(),
+        f"""The conditional test error is our own fit's MSE on new rows, {new[ours]}. For the
+        expected {wanted}, average the {line} over the tables: $({summed(scores)})/4$.""",
+        slips=[
+            *(
+                (new[ours] - other.mean(), f"That subtracts the expected {name}.")
+                for name, (_, other) in errors.items()
+            ),
+            (new[ours] - scores[ours], "An expected error is an average over all the tables."),
+            (halves[ours] - scores.mean(), "Cross-validation scores other fits, and not ours."),
+        ],
     )
 
 
@@ -218,24 +200,33 @@ def mallows(rng: Rng) -> Variant:
 
 @question("11.7", "Too high or too low, on average?", minutes=2)
 def direction(rng: Rng) -> Variant:
-    n = 20 * rng.integers(3, 11)
+    n, holds, side = 60 * rng.integers(2, 9), two_tosses(rng), pick(rng, ["low", "high"])
+    target = n * pick(rng, [70, 85, 100]) // 100
     estimates = {
-        "the training error": (True, "tests only on rows that the fit has seen"),
-        "the naive bootstrap": (True, "tests on rows of which the fit has seen about 63%"),
-        "the out-of-bag error": (False, "uses fits with only about 63% of the different rows"),
-        "two-fold cross-validation": (False, "uses fits with only half of the rows"),
+        "the training error": ("low", "tests only on rows that the fit has seen"),
+        "the naive bootstrap": ("low", "tests on rows of which the fit has seen about 63%"),
     }
-    names = rng.choice(list(estimates), 2, replace=False).tolist()
-    side = pick(rng, ["low", "high"])
-    sides = ["low" if estimates[name][0] else "high" for name in names]
+    if target > 0.8 * n:
+        estimates["the out-of-bag error"] = ("high", "fits only about 63% of the different rows")
+    for folds in (2, 3, 4, 5, 10):
+        used = n - n // folds
+        estimates[f"{folds}-fold cross-validation"] = (
+            "high" if used < target else "low",
+            f"fits {used} rows, which is {'fewer' if used < target else 'more'} than {target}",
+        )
+    names: list[str] = []
+    for wanted in holds:
+        fitting = [name for name, (way, _) in estimates.items() if (way == side) == wanted]
+        names.append(pick(rng, [name for name in fitting if name not in names]))
     return which_of_two(
-        f"""A flexible method fits its noisy training rows almost exactly, and its test error still
-        falls as it gets more rows. We want its expected test error with all {n} rows of our table.
+        f"""A flexible method fits its noisy training rows almost exactly, and its test error falls
+        slowly as it gets more rows. We want its expected test error with **{target}** training
+        rows. We estimate that from a table of {n} rows.
         Which is too **{side}** on average: {names[0]}, or {names[1]}?""",
         names,
-        [each == side for each in sides],
+        holds,
         [
-            f"{name.capitalize()} {estimates[name][1]}, so it is too {each}."
-            for name, each in zip(names, sides)
+            f"{name.capitalize()} {estimates[name][1]}, so it is too {estimates[name][0]}."
+            for name in names
         ],
     )
