@@ -48,11 +48,13 @@ def error_rates(
     n_jobs: int = 1,
     progress: Progress | None = None,
     frame: bool = True,
+    train_error: bool = True,
 ) -> Any:
     """Return the expected `train_error` and `test_error` at each level, and the `bayes_error`.
 
     problem, method: a `ClassificationProblem`, and a method that predicts labels
     x_test: the points to average over. By default, the weighted points of `problem.grid(2500)`
+    train_error: False leaves that column out, which saves time with a large training set
     levels, repeats, seed, n_train, x_train, n_jobs, progress, frame: as in `bias_variance`
 
     >>> import lecture_utils as lu
@@ -70,22 +72,24 @@ def error_rates(
     def summarize(size: int, rng: np.random.Generator) -> tuple[Array, Array]:
         train, test = np.zeros((2, len(levels)))
         for x, y in draw(size, rng):
-            fit = predict(method, x, y, np.vstack([x, x_test]), levels)
-            train += (fit[:, : len(x)] != y).mean(axis=1)
-            test += _loss(wrong, as_codes(fit[:, len(x) :], problem.classes)) @ weights
+            fit = predict(method, x, y, np.vstack([x, x_test]) if train_error else x_test, levels)
+            if train_error:
+                train += (fit[:, : len(x)] != y).mean(axis=1)
+            test += _loss(wrong, as_codes(fit[:, -len(x_test) :], problem.classes)) @ weights
         return train, test
 
     sizes, totals = simulation.run_groups(summarize, repeats, seed, n_jobs, progress)
     (train, train_se), (test, test_se) = (mean_and_se(total, sizes) for total in totals)
-    return level_table(
-        levels,
-        frame=frame,
-        train_error=train,
-        test_error=test,
-        bayes_error=wrong.min(axis=1) @ weights,
-        train_error_se=train_se,
-        test_error_se=test_se,
-    )
+    columns = {
+        "train_error": train,
+        "test_error": test,
+        "bayes_error": wrong.min(axis=1) @ weights,
+        "train_error_se": train_se,
+        "test_error_se": test_se,
+    }
+    if not train_error:
+        del columns["train_error"], columns["train_error_se"]
+    return level_table(levels, frame=frame, **columns)
 
 
 def zero_one_decomposition(

@@ -41,18 +41,23 @@ def gaussian_mixture(
     means = np.vstack(blobs)
     owner = np.repeat(range(len(blobs)), [len(rows) for rows in blobs])
     weights = priors[owner] / np.bincount(owner)[owner]
+    log_peaks = np.log(weights) - n_features * np.log(sd * np.sqrt(2 * np.pi))
 
     def log_joint(x: Array) -> Array:
         """Return log(chance × density), with a row for each blob. Far away, a density is 0.0."""
-        squared = np.array([np.vecdot(x - mean, x - mean) for mean in means])
-        log_scale = n_features * np.log(sd * np.sqrt(2 * np.pi))
-        return np.log(weights)[:, None] - squared / (2 * sd**2) - log_scale
+        features = np.ascontiguousarray(x.T)  # NumPy is slow to add along short rows
+        logs = np.empty((len(means), len(x)))
+        for row, mean, peak in zip(logs, means, log_peaks):
+            gaps = features - mean[:, None]
+            row[:] = peak - np.einsum("fp,fp->p", gaps, gaps) / (2 * sd**2)
+        return logs
 
     def class_probabilities(x: Array) -> Array:
         """Bayes' theorem: each class's share of the density at x."""
         logs = log_joint(x)
-        joint = np.exp(logs - logs.max(axis=0))
-        return (joint / joint.sum(axis=0)).T @ np.eye(len(blobs))[owner]
+        logs -= logs.max(axis=0)
+        joint = np.eye(len(blobs))[:, owner] @ np.exp(logs, out=logs)
+        return (joint / joint.sum(axis=0)).T
 
     return ClassificationProblem(
         class_probabilities,

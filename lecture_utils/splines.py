@@ -56,8 +56,10 @@ def smoothing_spline(
         raise ValueError(f"x_train is always {low:g}. A spline needs two distinct x values.")
     few_points = len(y) <= min(MAX_KNOTS, (BREAK_EVEN * len(dfs)) ** 0.5)
     smoother = _smoother_for(((train - low) / span).tobytes(), few_points)
-    why = "the number of distinct x values"
-    dfs = [as_number(df, "df", 2, len(smoother.knots), why) for df in dfs]
+    most = len(smoother.knots)
+    # Every repeat of an experiment comes through here, so plainly good values skip the full check.
+    if not all(type(df) is float and 2 <= df <= most for df in dfs):
+        dfs = [as_number(df, "df", 2, most, "the number of distinct x values") for df in dfs]
     fits = smoother.predict(y, (query[:, 0] - low) / span, tuple(dfs))
     return fits[0] if single else fits
 

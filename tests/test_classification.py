@@ -30,6 +30,13 @@ def test_one_neighbor_on_pure_noise_has_a_known_error():
     assert abs(row.test_error - 2 * 0.2 * 0.8) < 4 * row.test_error_se < 0.03
 
 
+def test_leaving_the_training_error_out_changes_no_other_column():
+    setup = lu.example("mixture"), lu.knn_classify, [1, 9]
+    whole = lu.error_rates(*setup, n_train=30, repeats=5)
+    short = lu.error_rates(*setup, n_train=30, repeats=5, train_error=False)
+    assert short.equals(whole.drop(columns=["train_error", "train_error_se"]))
+
+
 def test_variance_helps_where_the_usual_prediction_is_wrong():
     always_one = lu.ClassificationProblem(lambda x: np.tile([0, 1], (len(x), 1)))
     answers = iter([0, 0, 0, 1])

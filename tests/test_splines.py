@@ -86,6 +86,15 @@ def test_close_and_skewed_points_agree_with_the_decomposition(df):
     assert np.allclose(lu.smoothing_spline(x, y, grid, df), wanted, atol=1e-7)
 
 
+def test_many_values_of_df_give_what_each_gives_alone():
+    rng = np.random.default_rng(0)
+    x, dfs = np.r_[rng.random(30) ** 4, 0.5 + 1e-9 * rng.random(10)], np.linspace(2, 30, 29)
+    for grid in [np.linspace(-0.2, 1.2, 99), np.linspace(0, 1, 99)] * 2:
+        y = rng.normal(size=len(x))
+        alone = [lu.smoothing_spline(x, y, grid, df) for df in dfs]
+        assert np.allclose(lu.smoothing_spline(x, y, grid, dfs), alone, atol=1e-7)
+
+
 def test_two_distinct_points_make_a_line():
     assert np.allclose(lu.smoothing_spline([0, 0, 1], [1, 3, 4], [-1, 0.5, 2], 2), [0, 3, 6])
 

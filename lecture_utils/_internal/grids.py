@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import installed
 from .arguments import Array
 from .return_values import as_per_point
 from .seeds import stream
@@ -110,8 +111,16 @@ def _even_normals(sets: int, each: int, d: int) -> Array:
     mirrored = sum(((i ^ i >> 1) >> bit & 1) / 2.0 ** (bit + 1) for bit in range(each.bit_length()))
     cube = np.column_stack([i / each, mirrored, np.outer(i, IRRATIONALS[: max(0, d - 2)])])[:, :d]
     shifted = (cube + rng.random((sets, 1, cube.shape[1]))) % 1
-    even = np.vectorize(NormalDist().inv_cdf, otypes=[float])(shifted)
+    even = _normal_quantiles(shifted)
     return np.dstack([even, rng.standard_normal((sets, each, d - cube.shape[1]))])
+
+
+def _normal_quantiles(shares: Array) -> Array:
+    if shares.size > 100_000 and installed("scipy.special"):  # enough to repay its import
+        from scipy.special import ndtri
+
+        return ndtri(shares)
+    return np.vectorize(NormalDist().inv_cdf, otypes=[float])(shares)
 
 
 def _axes_along(directions: Array) -> Array:

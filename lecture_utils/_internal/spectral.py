@@ -34,13 +34,22 @@ class SpectralSmoother:
         mix, self.sizes, self.directions = np.linalg.svd(curves - lines @ line, full_matrices=False)
         self.bends, self.lines = mix.T @ bends, mix.T @ lines
         self._weights = lru_cache(maxsize=2)(self._ridge_weights)
+        self._curves = lru_cache(maxsize=2)(self._curves_at)
 
     def predict(self, y: Array, query: Array, dfs: tuple[float, ...]) -> Array:
         amounts = self._weights(dfs) * (self.directions @ (y - y.mean()))
-        line = y @ self.to_line - amounts @ self.lines
-        return (
-            line[:, :1] + line[:, 1:] * query + self._integrate_twice(amounts @ self.bends, query)
-        )
+        height, slope = y @ self.to_line
+        # With about as many fits as curves, evaluate the curves: a fixed design can reuse them.
+        if 0 < len(self.bends) <= 2 * len(dfs):
+            return height + slope * query + amounts @ self._curves(query.tobytes())
+        bent = self._less_line(amounts @ self.bends, amounts @ self.lines, query)
+        return height + slope * query + bent
+
+    def _curves_at(self, query_bytes: bytes) -> Array:
+        return self._less_line(self.bends, self.lines, np.frombuffer(query_bytes))
+
+    def _less_line(self, curvature: Array, line: Array, x: Array) -> Array:
+        return self._integrate_twice(curvature, x) - line[:, :1] - line[:, 1:] * x
 
     def _ridge_weights(self, dfs: tuple[float, ...]) -> Array:
         """Find each λ by bisection on  df = 2 + sum s² / (s² + λ),  and return s / (s² + λ)."""
