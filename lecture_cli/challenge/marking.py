@@ -13,7 +13,6 @@ import numpy as np
 from lecture_cli.challenge import sets, version1, who_gets_which
 from lecture_cli.challenge.handing_out import STAMP, load_challenge
 from lecture_cli.challenge.key import MOST_SETS, Key, read_key
-from lecture_cli.challenge.picture import picture
 from lecture_cli.challenge.tables import folder_of
 from lecture_cli.files import digest
 from lecture_cli.grading.answers import Work
@@ -145,8 +144,14 @@ def _mark_five_tables(hand_in: _HandIn) -> dict[str, Outcome]:
         outcome.review_reason = hand_in.doubt(label, outcome, "".join(faults[:1]).rstrip("."))
         outcome.review_reason = outcome.review_reason or _changed(hand_in, label, reading)
     if predictions:
-        reading.outcomes[NAMING].picture = picture(tables, predictions, estimates)
+        reading.outcomes[NAMING].picture = _picture(tables, predictions, estimates)
     return reading.outcomes
+
+
+def _picture(tables: dict, predictions: dict, estimates: dict) -> str:
+    from lecture_cli.challenge.picture import picture  # here, as seaborn takes a second to import
+
+    return picture(tables, predictions, estimates)
 
 
 def _changed(hand_in: _HandIn, label: str, reading: Reading) -> str:
@@ -177,7 +182,7 @@ def _mark_one_table(hand_in: _HandIn) -> dict[str, Outcome]:
             truth, predictions, estimate, questions[HONESTY].points
         )
         name = f"Set {hand_in.number}"
-        honesty.picture = picture({name: table}, {name: predictions}, {name: estimate})
+        honesty.picture = _picture({name: table}, {name: predictions}, {name: estimate})
     for label, outcome, value in (SKILL, skill, predictions), (HONESTY, honesty, numbers):
         is_unusable = value is None and hand_in.work.attempts(questions[label])
         fault = (outcome.verdict[2:] or "its check failed") if is_unusable else ""

@@ -8,7 +8,6 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
-from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from nbgrader.preprocessors import (
     ClearHiddenTests,
     ClearMarkScheme,
@@ -87,14 +86,13 @@ def load_masters(folder: Path) -> dict[str, Master]:
 def load_master(path: Path) -> Master:
     try:
         return make_master(path.stem, nbformat.read(path, as_version=4))
-    except (ValueError, RuntimeError, ValidationError, nbformat.ValidationError) as error:
+    except (ValueError, RuntimeError, nbformat.ValidationError) as error:
         raise ValueError(f"{path} is not a usable master: {str(error).splitlines()[0]}") from error
 
 
 def make_master(name: str, notebook: NotebookNode) -> Master:
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
     assign_roles(notebook.cells)
-    MetadataValidator().validate_nb(notebook)
     _prepare_cells(notebook)
     released = _student_copy(notebook)
     questions = _questions(notebook, released)

@@ -49,7 +49,9 @@ def assign_roles(cells: list[NotebookNode]) -> None:
         is_graded = is_check or (is_answer and not is_code)
         new = {"grade": is_graded, "grade_id": grade_id, "locked": not is_answer}
         if is_graded:
-            new["points"] = old.get("points", 1) if worth is None else worth
+            points = new["points"] = old.get("points", 1) if worth is None else worth
+            if type(points) not in (int, float) or not points >= 0:
+                raise ValueError(f"{grade_id} has {points!r} points. Write a number such as 1.5.")
         new |= {"schema_version": 3, "solution": is_answer, "task": False}
         cell.metadata.nbgrader = from_dict(new)
         cell.setdefault("id", grade_id)

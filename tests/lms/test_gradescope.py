@@ -11,10 +11,12 @@ from pathlib import Path
 
 import pytest
 
+from lecture_cli.course import read_course
 from lecture_cli.grading.gradebook import Gradebook
 from lecture_cli.grading.reports import advice
 from lecture_cli.lms import autograder
 from lecture_cli.main import main
+from lecture_cli.masters.assignments import course_masters
 from lecture_cli.sandbox import proof
 from tests.grading.test_grade import DOUBLE, MASTERS, PROSE, cell, grade, hand_in, solved
 from tests.grading.test_ticks import ticked
@@ -75,6 +77,23 @@ def test_the_zip_is_laid_out_as_gradescope_asks(tmp_path, capsys):
         requirements = archive.read("requirements.txt").decode()
     assert "numpy==" in requirements and "nbgrader" in requirements
     assert "pytest" not in requirements
+
+
+@pytest.mark.slow
+def test_an_assignment_is_marked_out_of_its_own_points(root, tmp_path, monkeypatch):
+    shutil.copytree(MASTERS, tmp_path / "instructor")
+    (tmp_path / "course.toml").write_text('[assignments.week-3]\nquestions = { "9.2" = 1.5 }\n')
+    monkeypatch.chdir(tmp_path)
+    assert main(["gradescope", "week-3", "--out", "week-3.zip"]) == 0
+    shutil.rmtree(root / "source")
+    shutil.unpack_archive("week-3.zip", root / "source")
+    notebook = course_masters(read_course())["week-3"].student_copy
+    (answer,) = (x for x in notebook.cells if x.source.startswith("# Answer 9.2"))
+    answer.source = next(x.source for x in solved().cells if x.source.startswith("# Answer 9.2"))
+    results = results_of(root, notebook, "homework.ipynb")
+    assert [(x["number"], x["score"], x["max_score"]) for x in results["tests"]] == [
+        ("9.2", 1.5, 1.5)
+    ]
 
 
 def test_bad_arguments_write_nothing(tmp_path, capsys):

@@ -21,6 +21,8 @@ SMALL = MASTERS / "09-small.ipynb"
         ("MARK SCHEME", "NOTES", "needs a rubric"),
         ('\\"\\"\\"Return twice x.\\"\\"\\"', "", "docstring"),
         ("9.2: Mean", "9.2: Mean (two points)", "question 9.2 has two points"),
+        ('"points": 2', '"points": "2"', "has '2' points"),
+        ('"points": 2', '"points": -2', "has -2 points"),
         ("# Answer 9.2", "# Answer 9.2\\n)", "at question 9.2, this line is not valid Python"),
         ('"nbformat": 4,', '"nbformat": 9,', "not a usable master"),
         ('"cells": [', '"cells": ', "not a usable master"),
