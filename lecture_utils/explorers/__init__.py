@@ -5,6 +5,7 @@ import json
 import time
 import traceback
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from typing import Any
@@ -16,7 +17,7 @@ from .controls import Control, choice, slider
 from .frames import Frames
 from .narrow import has_small_labels, narrow_width
 from .output import show_figure, show_widget
-from .recording import Recording
+from .recording import Recording, record_together
 from .renderer import UNIT
 from .sketches import SKETCHES, answers_hidden, prompt_of, sketch
 from .stills import Still
@@ -180,7 +181,8 @@ class Explorer:
         `have` counts the pieces that the player holds, which by default are those of `spec()`.
         With `narrow`, the figure is laid out for a phone, and has pieces of its own.
         """
-        frames = {_key(indices): self._recorded(indices, narrow) for indices in settings}
+        with self._figure.held():
+            frames = {_key(indices): self._recorded(indices, narrow) for indices in settings}
         if have is None:
             have = 0 if narrow else len(self._first["pieces"])
         pieces = self._recordings[narrow].pieces.texts[have:]
@@ -188,9 +190,31 @@ class Explorer:
 
     def record_all(self, narrow: bool = False) -> dict[str, Any]:
         """Return a `Batch` of every setting, for a player that has no kernel to ask."""
+        return self.record(self._every_setting(), narrow=narrow)
+
+    def prepare(self, settings: Iterable[Sequence[int]] | None, smaller: "Explorer") -> None:
+        """Record these settings, or all, in every layout at once, which `record` will then find.
+
+        That is quicker than one layout after another. `smaller` is what `within` gave.
+        """
+        layouts = [(self._recordings[0], self._frames[0])]
+        if self._recordings[1].narrow:
+            layouts.append((self._recordings[1], self._frames[1]))
+        if smaller is not self:
+            layouts.append((smaller._recordings[0], smaller._frames[0]))
+        with self._figure.held():
+            for indices in self._every_setting() if settings is None else settings:
+                key = _key(indices)
+                missing = {recording: frames for recording, frames in layouts if key not in frames}
+                with suppress(Exception):  # `record` meets it again, and reports it
+                    found = record_together([*missing], self._settings(indices)) if missing else []
+                    for frames, frame in zip(missing.values(), found):
+                        frames[key] = frame
+
+    def _every_setting(self) -> Iterable[Sequence[int]]:
         # The first control is the quickest, so it varies fastest and the others' caches last.
         counts = [range(len(control.values)) for control in reversed(self._recipes.values())]
-        return self.record((indices[::-1] for indices in product(*counts)), narrow=narrow)
+        return (indices[::-1] for indices in product(*counts))
 
     def _recorded(self, indices: Sequence[int], narrow: bool) -> dict[str, Any]:
         if (key := _key(indices)) not in self._frames[narrow]:

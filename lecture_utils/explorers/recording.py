@@ -4,6 +4,7 @@ A *part* is the strokes of one artist. A *frame* lists its parts in drawing orde
 put, or comes back at another setting, is recorded and sent once. player/types.js has the format.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,8 @@ from .frames import Frames, leaves
 from .renderer import FAR, UNIT, Pieces, Recorder, Unrecordable
 from .sketches import SKETCHES, answers, answers_hidden, legends, prompt_of, replaced
 from .tiles import tiles
+
+Drawn = list[tuple[Artist | None, int]]  # each artist and its part, in order
 
 
 class Recording:
@@ -32,12 +35,24 @@ class Recording:
         self.recorder = Recorder(self.fig, self.pieces)
 
     def frame(self, settings: dict[str, object]) -> dict[str, object]:
-        with self.frames.showing(settings, self.narrow, self.height) as sentence:
-            return self.shown(sentence)
+        return record_together([self], settings)[0]
+
+    def recalled(self, sentence: str) -> dict[str, object] | None:
+        """Put the frame of this call together, if every part of it has been drawn before."""
+        stock, scene = self.frames.stock, self.frames.known_scene(self.narrow, self.height)
+        known = scene.recorded if scene else {}
+        if stock.outline not in known or not all(mark in known for mark in stock.moving.values()):
+            return None
+        moving = [known[mark] for mark in stock.moving.values()]
+        parts, blank = (
+            [moving[~part] if part < 0 else part for part in plan] for plan in known[stock.outline]
+        )
+        return self._frame(sentence, parts, blank, known["layout"])
 
     def shown(self, sentence: str) -> dict[str, object]:
         """Record the setting that the figure is showing."""
-        self.recorder = Recorder(self.fig, self.pieces)
+        self.recorder.width, self.recorder.height = self.fig.canvas.get_width_height()
+        self.recorder.strokes = []
         known = self.frames.scene.recorded
         try:
             parts, blank = self._replay()
@@ -48,29 +63,32 @@ class Recording:
                 blank = [self._photograph()]
         if "layout" not in known:
             known["layout"] = self.pieces.number(self._layout())
+        return self._frame(sentence, parts, blank, known["layout"])
+
+    def _frame(
+        self, sentence: str, parts: list[int], blank: list[int], layout: int
+    ) -> dict[str, object]:
         sketch = {"blank": self._not_empty(blank)} if prompt_of(self.fig) else {}
-        return {
-            "text": sentence,
-            "parts": self._not_empty(parts),
-            "layout": known["layout"],
-        } | sketch
+        return {"text": sentence, "parts": self._not_empty(parts), "layout": layout} | sketch
 
     def _replay(self) -> tuple[list[int], list[int]]:
         """Let matplotlib draw the figure, but skip each artist whose part this scene has already.
 
         Return the parts, and those of a sketch before its reveal.
         """
-        known, moving = self.frames.scene.recorded, self.frames.moving
-        drawn: list[tuple[Artist | None, int]] = []
+        known, stock = self.frames.scene.recorded, self.frames.stock
+        drawn: Drawn = []
 
         def draw(artist: Artist, _renderer: object) -> None:
             if self.recorder.strokes:  # a panel has drawn something itself, as a 3-D one does
                 drawn.append((None, self._end_part()))
-            kept = {} if artist in moving else known
-            if artist not in kept:
+            # One that stays put is known by itself, and one that moves by its mark, if it has one.
+            name = stock.moving.get(artist, artist)
+            kept = {} if name is None else known
+            if name not in kept:
                 type(artist).draw(artist, self.recorder)
-                kept[artist] = self._end_part()
-            drawn.append((artist, kept[artist]))
+                kept[name] = self._end_part()
+            drawn.append((artist, kept[name]))
 
         drawing = {artist: partial(draw, artist) for artist in leaves(self.fig)}
         # The scene has placed the titles. To do so again would make and measure every tick.
@@ -78,20 +96,24 @@ class Recording:
         with replaced("draw", drawing), replaced("_update_title_position", placed):
             self.fig.draw(self.recorder)
         drawn.append((None, self._end_part()))
-        parts = [part for _, part in drawn]
-        if not prompt_of(self.fig):
-            return parts, []
+        blank = self._without_answers(drawn) if prompt_of(self.fig) else []
+        if stock.outline is not None:
+            # In these plans for `recalled`, ~n stands for the part of the nth artist that moves.
+            slots: dict[object, int] = {a: ~number for number, a in enumerate(stock.moving)}
+            known[stock.outline] = [[slots.get(a, part) for a, part in x] for x in (drawn, blank)]
+        return [part for _, part in drawn], [part for _, part in blank]
 
+    def _without_answers(self, drawn: Drawn) -> Drawn:
         hidden = {leaf for answer in answers(self.fig) for leaf in leaves(answer)}
         gapped: dict[Artist | None, int] = {}
         for legend in legends(self.fig):
-            kept = {} if legend in moving else known
+            kept = {} if legend in self.frames.stock.moving else self.frames.scene.recorded
             if (legend, "blank") not in kept:
                 with answers_hidden(self.fig):
                     legend.draw(self.recorder)
                 kept[legend, "blank"] = self._end_part()
             gapped[legend] = kept[legend, "blank"]
-        return parts, [gapped.get(a, part) for a, part in drawn if a not in hidden]
+        return [(a, gapped.get(a, part)) for a, part in drawn if a not in hidden]
 
     def _photograph(self) -> int:
         self.recorder.draw_as_image(self.fig.draw)
@@ -133,3 +155,29 @@ class Recording:
         else:
             pixels = self.recorder.height - axis.axes.get_yaxis_transform().transform(points)[:, 1]
         return np.nan_to_num(UNIT * pixels).clip(-FAR, FAR).round().astype(int).tolist()
+
+
+def record_together(
+    recordings: Sequence[Recording], settings: dict[str, object]
+) -> list[dict[str, object]]:
+    """Return one figure's frame in each layout, the widest first, from few calls of its function.
+
+    A call serves the later layouts too, once the function has done the same at two sizes.
+    """
+    frames, last = recordings[0].frames, None
+    found: list[dict[str, object]] = []
+    while len(found) < len(recordings):
+        first, *others = recordings[len(found) :]
+        with frames.calling(settings, first.narrow, first.height) as sentence:
+            done = sentence, frames.stock.outline, [*frames.stock.moving.values()]
+            if last and frames.ignores_size is not False:
+                frames.ignores_size = done == last
+            last = done if frames.stock.outline is not None else None
+            for recording in [first, *others] if last and frames.ignores_size else [first]:
+                if frame := recording.recalled(sentence):
+                    found.append(frame)
+                elif frames.lay_out(recording.narrow, recording.height, recording is not first):
+                    found.append(recording.shown(sentence))
+                else:
+                    break
+    return found

@@ -3,14 +3,19 @@
 import base64
 import functools
 import io
+import json
+from itertools import product
 
 import numpy as np
 import pytest
+from matplotlib.transforms import Affine2D, Bbox
 
 import lecture_utils as lu
 from lecture_utils.explorers import Explorer
 from lecture_utils.explorers.frames import Frames
+from lecture_utils.explorers.marks import mark
 from lecture_utils.explorers.output import finish
+from lecture_utils.explorers.snapshot import Snapshot
 from tests.conftest import launch_chromium
 from tests.explorers import playing
 from tests.explorers.own_figures import FIGURES, X
@@ -118,3 +123,85 @@ def test_what_stays_put_is_drawn_once():
     assert len({str(frame["parts"]) for frame in explorer.record_all()["frames"].values()}) == 5
     assert len(ticks) == at_first > 0
     assert list(ax.lines) == [fixed, moved]
+
+
+def strokes(batch):
+    """Each frame with its pieces written out, since two recordings number theirs differently."""
+    pieces = batch["pieces"]
+
+    def written(part):
+        for shape, style, *places in json.loads(pieces[part]):
+            look = json.loads(pieces[style])
+            yield pieces[shape], look | {"clips": [pieces[x] for x in look["clips"]]}, places
+
+    return {
+        key: [frame["text"], pieces[frame["layout"]]]
+        + [[*written(part)] for part in frame["parts"] + frame.get("blank", [])]
+        for key, frame in batch["frames"].items()
+    }
+
+
+def cursor_and_curve(ax):
+    def draw(k, power):
+        ax.plot(X, X**power, "o-", label="curve")
+        ax.fill_between(X, X**power, alpha=0.3)
+        ax.axvline(k / 4, zorder=k)
+
+    ax.plot(X, 1 - X, label="kept")
+    lu.sketch(ax, "Sketch it.", keep=["kept"])
+    return draw
+
+
+SHARED = {
+    "cursor and curve": cursor_and_curve,
+    "title": lambda ax: lambda k, power: ax.set_title("A title that a phone wraps. " * k * power),
+    "text outside": lambda ax: lambda k, power: ax.text(0.6 + k / 10, power / 4, "right", size=7),
+    "limits": lambda ax: lambda k, power: [ax.plot(X, X**k), ax.set_ylim(0, 100**power)],
+    "pixels": lambda ax: lambda k, power: ax.plot([0, k * ax.bbox.width / 2000], [0, power / 2]),
+}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[] if "cursor" in n else pytest.mark.slow) for n in SHARED]
+)
+def test_shortcuts_give_the_frames_that_drawing_every_artist_in_every_layout_does(
+    name, monkeypatch
+):
+    def record(together):
+        fig, ax = lu.figure(("x", "y"), height=4.1)
+        ax.set(xlim=(0, 1), ylim=(0, 1))
+        draw, calls = SHARED[name](ax), []
+        controls = {"k": lu.slider("K", [1, 2, 3]), "power": lu.slider("power", [1, 2])}
+        explorer = Explorer(fig, "", lambda **s: calls.append(draw(**s)) or str(s), controls)
+        smaller = explorer.within(900, 380)
+        if together:
+            explorer.prepare(None, smaller)
+        layouts = [(explorer, False), (explorer, True), (smaller, False)]
+        batches = [one.record(product(range(3), range(2)), 0, narrow) for one, narrow in layouts]
+        return list(map(strokes, batches)), len(calls)
+
+    quick, few = record(together=True)
+    monkeypatch.setattr("lecture_utils.explorers.frames.mark", lambda artist, known: None)
+    slow, many = record(together=False)
+    assert quick == slow
+    if name == "cursor and curve":
+        assert few <= many / 2
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        *({"color": "r"}, {"alpha": 0.5}, {"lw": 3}, {"ls": ":"}, {"marker": "s"}, {"ms": 9}),
+        *({"fillstyle": "left"}, {"drawstyle": "steps"}, {"solid_capstyle": "butt"}),
+        *({"markevery": 1.0}, {"clip_on": False}, {"visible": False}, {"ydata": X + 1e-9}),
+        {"transform": Affine2D().scale(100)},
+        {"clip_box": Bbox([[0, 0], [50, 50]])},
+    ],
+    ids=lambda look: next(iter(look)),
+)
+def test_a_mark_is_the_same_only_for_artists_that_look_the_same(look):
+    fig, ax = lu.figure(("x", "y"))
+    known = Snapshot(fig).framework
+    one, same, other = (ax.plot(X, X, "ko-", markevery=1, label="a")[0] for _ in range(3))
+    other.set(**look)
+    assert None is not mark(one, known) == mark(same, known) != mark(other, known)
