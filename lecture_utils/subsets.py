@@ -1,4 +1,4 @@
-"""Best subset regression, by comparing every subset of the features."""
+"""Best subset regression: the definition, and a search that finds the same by branch and bound."""
 
 from itertools import combinations
 
@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from ._internal.arguments import Array, as_counts, as_outcomes, as_points
 
-MAX_FEATURES = 22  # time and memory double with each feature
+MAX_FEATURES = 22  # at worst, time and memory double with each feature
+FEW_FEATURES = 16  # with no more, trying every subset is quicker than ruling some out
 WELL_APART = 1e-2  # with singular values in this ratio, elimination loses only four digits
 NEGLIGIBLE = 1e-13  # this share of a column's size, before centring, may be rounding error
 
@@ -40,8 +41,8 @@ def best_subset(
     p = train.shape[1]
     if p > MAX_FEATURES:
         raise ValueError(
-            f"x_train has {p} features, which make 2^{p} subsets. Best subset tries every one, "
-            f"so its limit is {MAX_FEATURES} features. Drop some first."
+            f"x_train has {p} features, which make 2^{p} subsets. Best subset may have to try "
+            f"every one, so its limit is {MAX_FEATURES} features. Drop some first."
         )
     sizes, single = as_counts(size, "size", 0, p, "the number of features")
 
@@ -56,23 +57,26 @@ def best_subset(
     train, query = (train - center) / length, (query - center) / length
     mean = y.mean()
 
-    fits = []
-    for chosen in _best_subsets(_residual_sums(train, y - mean, tolerance), sizes):
+    fits, best = [], _best_of_each_size(train, y - mean, tolerance)
+    for chosen in (best[count] for count in sizes):
         slopes = np.linalg.lstsq(train[:, chosen], y - mean, rcond=tolerance / 10)[0]
         fits.append(mean + query[:, chosen] @ slopes)
     return fits[0] if single else np.array(fits)
 
 
-def _residual_sums(x: Array, y: Array, tolerance: float) -> Array:
-    """Return the residual sum of squares of every subset; bit j of the index says if j is in it.
+def _best_of_each_size(x: Array, y: Array, tolerance: float) -> list[Array]:
+    """Return the features of the best subset of each size, from 0 up.
 
     Each step splits every subset so far in two, without and with the next feature. Elimination is
-    twice as quick as rotation, but loses half the digits, and powers of a year need them all.
+    quicker than rotation, but loses half the digits, and powers of a year need them all.
     """
-    sizes = np.linalg.svd(x, compute_uv=False)
-    if sizes[-1] > WELL_APART * sizes[0] and len(x) > x.shape[1]:
-        return _by_elimination(x, y)
-    return _by_rotation(x, y, tolerance)
+    p, singular = x.shape[1], np.linalg.svd(x, compute_uv=False)
+    if p <= FEW_FEATURES and singular[-1] > WELL_APART * singular[0] and len(x) > p:
+        subsets = np.arange(2**p, dtype=np.uint32)  # bit j says if feature j is in
+        subsets = subsets[_least_of_each_size(_by_elimination(x, y), np.bitwise_count(subsets))]
+    else:
+        subsets = _by_rotation(x, y, tolerance)
+    return [np.flatnonzero(row) for row in subsets[:, None] >> np.arange(p) & 1]
 
 
 def _by_elimination(x: Array, y: Array) -> Array:
@@ -86,18 +90,31 @@ def _by_elimination(x: Array, y: Array) -> Array:
 
 
 def _by_rotation(x: Array, y: Array, tolerance: float) -> Array:
-    """Each subset keeps the R of a QR decomposition of what it leaves of later features and y."""
-    width = x.shape[1] + 1
-    r = np.zeros((width, width))
-    r[: len(x)] = np.linalg.qr(np.column_stack([x, y]), mode="r")
-    rows = [r[i, i:, None] for i in range(width)]  # from the diagonal on; subsets on the last axis
-    while len(rows) > 1:
+    """Each subset keeps the R of a QR decomposition of what it leaves of later features and y.
+
+    R's last entry is what is left of y with all the later features too. If even that does not
+    beat the best subset of the same size, no subset that grows from this one can be the best.
+    """
+    p = x.shape[1]
+    order = np.argsort(-np.abs(y @ x), kind="stable")  # good subsets, found early, rule out most
+    r = np.zeros((p + 1, p + 1))
+    r[: len(x)] = np.linalg.qr(np.column_stack([x[:, order], y]), mode="r")
+    rows = [r[i, i:, None] for i in range(p + 1)]  # from the diagonal on; subsets on the last axis
+    subsets = np.zeros(1, dtype=np.uint32)
+    for feature in order.tolist():
         top, *taken = rows  # taking a feature in explains its row
         left_out = _rotate_into(taken, top[1:])
         if (collinear := np.abs(top[0]) <= tolerance).any():
             taken = [np.where(collinear, *pair) for pair in zip(left_out, taken)]
         rows = [np.concatenate(pair, axis=1) for pair in zip(left_out, taken)]
-    return rows[0][0] ** 2
+        subsets = np.concatenate([subsets, subsets | 1 << feature])
+        residual_sums, sizes = sum(row[-1] ** 2 for row in rows), np.bitwise_count(subsets)
+        best = _least_of_each_size(residual_sums, sizes)
+        if len(rows) > 1:
+            hopeful = rows[-1][0] ** 2 < (residual_sums[best] - NEGLIGIBLE**2 * (y @ y)).take(sizes)
+            hopeful[best] = True
+            rows, subsets = [row.compress(hopeful, axis=1) for row in rows], subsets[hopeful]
+    return subsets[best]
 
 
 def _rotate_into(rows: list[Array], extra: Array) -> list[Array]:
@@ -112,11 +129,8 @@ def _rotate_into(rows: list[Array], extra: Array) -> list[Array]:
     return [*rotated, np.sqrt(rows[-1] ** 2 + extra**2)]
 
 
-def _best_subsets(residual_sums: Array, sizes: list[int]) -> list[list[int]]:
-    n_chosen = np.bitwise_count(np.arange(len(residual_sums), dtype=np.uint32))
-    subsets = []
-    for size in sizes:
-        candidates = np.flatnonzero(n_chosen == size)
-        best = int(candidates[residual_sums[candidates].argmin()])
-        subsets.append([j for j in range(best.bit_length()) if best >> j & 1])
-    return subsets
+def _least_of_each_size(residual_sums: Array, sizes: Array) -> Array:
+    least = np.full(sizes.max() + 1, np.inf)
+    np.minimum.at(least, sizes, residual_sums)
+    tied = np.flatnonzero(residual_sums == least.take(sizes))
+    return tied[np.unique(sizes[tied], return_index=True)[1]]

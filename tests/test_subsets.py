@@ -31,6 +31,30 @@ def test_collinear_and_constant_columns_add_nothing(n):
     assert np.allclose(residual_sums, [by_enumeration(x, y, x, size)[0] for size in range(7)])
 
 
+@pytest.mark.parametrize("n", [4, 8, 40])
+@pytest.mark.parametrize("kind", ["noise", "exact", "constant", "copies", "only together"])
+def test_no_best_subset_is_ruled_out(kind, n, monkeypatch):
+    monkeypatch.setattr(lu.subsets, "FEW_FEATURES", 0)
+    rng = np.random.default_rng(n)
+    x, y = rng.normal(size=(n, 8)), rng.normal(size=n)
+    if kind == "copies":
+        x[:, 4:] = x[:, :4]
+    elif kind == "only together":  # each of the two looks useless, and so is tried late
+        x[:, 1] = x[:, 0] + y / 100
+    elif kind != "noise":
+        y = x[:, 2] - x[:, 7] if kind == "exact" else np.ones(n)
+    residual_sums = np.sum((lu.best_subset(x, y, x, range(9)) - y) ** 2, axis=1)
+    assert np.allclose(residual_sums, [by_enumeration(x, y, x, size)[0] for size in range(9)])
+
+
+def test_ruling_subsets_out_agrees_with_trying_them_all_on_many_features(monkeypatch):
+    x, query = np.random.default_rng(0).random((2, 80, 18))
+    y = x[:, :10].sum(axis=1) > 5
+    quick = lu.best_subset(x, y, query, range(19))
+    monkeypatch.setattr(lu.subsets, "FEW_FEATURES", 18)
+    assert np.allclose(quick, lu.best_subset(x, y, query, range(19)))
+
+
 def test_limits_are_named():
     with pytest.raises(ValueError, match="limit is 22 features"):
         lu.best_subset(np.eye(23), np.ones(23), np.eye(23), 1)
