@@ -5,6 +5,8 @@ those are too close for the rounding to tell apart, a second pass redoes that qu
 distances. Large data goes to SciPy or scikit-learn for the first pass, if they are installed.
 """
 
+import os
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -16,6 +18,7 @@ EPSILON = np.finfo(float).eps
 TINY = 1e-280  # squares below this are close to underflow, and are left to the second pass
 TREE_MAX_FEATURES = 8  # with more, a k-d tree visits most of its leaves anyway
 HEAP_MIN_PAIRS = 2e7  # with fewer distances, starting threads costs more than it saves
+THREADS_MIN_NEIGHBORS = 20_000  # likewise, for the neighbours to be found in a tree
 MIN_QUERIES = 32  # with fewer, building a tree costs more than it saves
 SHORT_KEY_MAX_ROWS = 256  # with more, a 32-bit key has too few bits left for the distance
 BLOCK = 2**16  # distances sorted at a time: few enough to stay in the processor's cache
@@ -122,7 +125,8 @@ def _search_with_tree(train: Array, query: Array, k: int) -> Array:
     from scipy.spatial import KDTree
 
     tree = KDTree(train, leafsize=32, balanced_tree=False, compact_nodes=False)
-    distances, rows = tree.query(query, k + 1)
+    workers = min(4, os.cpu_count() or 1) if len(query) * k >= THREADS_MIN_NEIGHBORS else 1
+    distances, rows = tree.query(query, k + 1, workers=workers)
     slack = 64 * EPSILON * distances[:, -1]
     for i in _near_ties(distances.T, slack):
         ball = tree.query_ball_point(query[i], distances[i, k - 1] + slack[i], return_sorted=True)
