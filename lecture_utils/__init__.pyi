@@ -1,5 +1,6 @@
 from .adequacy import adequacy_stability as adequacy_stability
 from .adequacy import weighted_grid as weighted_grid
+from .boosting import boosting_scores as boosting_scores
 from .checks import check as check
 from .classification import error_rates as error_rates
 from .classification import zero_one_decomposition as zero_one_decomposition
