@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from .tiles import tiles
 
@@ -13,9 +14,12 @@ from .tiles import tiles
 LABEL, TILE = 13.7, 476
 
 
-def narrow_width(fig: Figure) -> int | None:
-    """Return the width at which a drawn figure's tiles would suit a phone, or None if they do."""
-    boxes = tiles(fig)
+def narrow_width(fig: Figure, boxes: list[Bbox] | None = None) -> int | None:
+    """Return the width at which a drawn figure's tiles would suit a phone, or None if they do.
+
+    `boxes` are those tiles, if they have been measured already.
+    """
+    boxes = boxes or tiles(fig)
     widest = max((box.width for box in boxes), default=0)
     if widest <= TILE and not has_small_labels(fig):
         return None

@@ -14,6 +14,7 @@ from IPython.display import DisplayHandle, display
 from matplotlib.figure import Figure
 
 from .finishing import finish
+from .ticks import steady_ticks
 
 if TYPE_CHECKING:
     from ipywidgets import Widget
@@ -36,7 +37,8 @@ def show_figure(fig: Figure, alt: str) -> None:
 
 def sharp_png(fig: Figure) -> str:
     png = io.BytesIO()
-    fig.savefig(png, format="png", dpi=SHARPNESS * fig.dpi)
+    with steady_ticks(fig):
+        fig.savefig(png, format="png", dpi=SHARPNESS * fig.dpi)
     return base64.b64encode(png.getvalue()).decode()
 
 
