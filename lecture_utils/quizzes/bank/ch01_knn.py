@@ -74,8 +74,8 @@ def order_of_k(rng: Rng) -> Variant:
 @question("1.3", "The distance chooses the neighbour", minutes=2)
 def distances(rng: Rng) -> Variant:
     query, offsets = rng.integers(7, 10, 2), rng.integers(-7, 8, (4, 2))
-    name, norm = pick(rng, [("city block", np.sum), ("Chebyshev", np.max)])
-    sizes, straight = norm(abs(offsets), axis=1), np.hypot(*offsets.T)
+    name, order = pick(rng, [("city block", 1.0), ("Chebyshev", np.inf)])
+    sizes, straight = np.linalg.norm(offsets, order, axis=1), np.hypot(*offsets.T)
     require(sizes.argmin() != straight.argmin())
     row, usual = nearest(sizes, 1, gap=1)[0], nearest(straight, 1, gap=0.01)[0]
     x, y = query + offsets, 10 * rng.choice(range(1, 10), 4, replace=False)

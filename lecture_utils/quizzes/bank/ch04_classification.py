@@ -27,6 +27,7 @@ def two_classes(x: np.ndarray, y: np.ndarray, size: float, prefix: str = "") -> 
 
 def majorities(x: np.ndarray, y: np.ndarray, queries: np.ndarray, ks: list[int]) -> np.ndarray:
     """KNN's class for each odd K: the first to get K // 2 + 1 votes. Quick for a large K."""
+    x, queries = x.astype(np.float32), queries.astype(np.float32)
     reach = [
         np.sort((queries[:, :1] - own[:, 0]) ** 2 + (queries[:, 1:] - own[:, 1]) ** 2)
         for own in (x[y == 0], x[y == 1])

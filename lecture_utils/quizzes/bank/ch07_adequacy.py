@@ -94,7 +94,7 @@ def forest_variance(rng: Rng) -> Variant:
 def wave(rng: Rng) -> Variant:
     periods, per_period = rng.integers(6, 10), pick(rng, [12, 16, 20, 24, 28, 32, 40])
     # Each shape, with the windows that give it, in periods.
-    shapes = {
+    shapes: dict[str, list[float]] = {
         "a wave with its peaks at the truth's peaks": [0.5, 2.5],
         "a flat line": [1, 2, 3],
         "a wave with its peaks at the truth's valleys": [1.5, 3.5],
