@@ -78,7 +78,7 @@ class Variant:
     value: Decimal | None = None
     tolerance: Decimal = Decimal(0)
     slips: tuple[tuple[Decimal, str], ...] = ()  # likely wrong numbers, each with its cause
-    case: str = ""  # which right answer it has, whatever the numbers and order of the choices
+    case: str = ""  # which choice is right, whatever the numbers and order of the choices
 
     @property
     def answer(self) -> str:
@@ -150,7 +150,6 @@ def number(
         value=rounded(value),
         tolerance=tolerance,
         slips=tuple(wrong.items()),
-        case=str(rounded(value)),
     )
 
 

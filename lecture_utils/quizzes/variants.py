@@ -102,16 +102,23 @@ def _array_digest(values: ArrayLike) -> str:
 def _different(question: Question, stream: list[int], seen: set[str]) -> Iterator[Variant]:
     # Each question has its own generator, so adding one to a paper changes none of the others.
     rng = np.random.default_rng([zlib.crc32(question.id.encode()), *stream])
-    repeats, last_case = 0, ""
+    repeats, last = 0, None
     while repeats < MOST_REPEATS:
         variant = draw(question, rng)
         repeats += 1
-        if variant.case == last_case and repeats < TRIES_FOR_ANOTHER_ANSWER:
+        if last and _same_answer(variant, last) and repeats < TRIES_FOR_ANOTHER_ANSWER:
             continue
         if (digest := substance(variant)) not in seen:
             seen.add(digest)
-            repeats, last_case = 0, variant.case
+            repeats, last = 0, variant
             yield variant
+
+
+def _same_answer(a: Variant, b: Variant) -> bool:
+    """Would an answer that is right for one be marked right for the other?"""
+    if a.value is None or b.value is None:
+        return a.case == b.case
+    return abs(a.value - b.value) <= a.tolerance + b.tolerance
 
 
 def _fault(error: Exception, file: str) -> str:

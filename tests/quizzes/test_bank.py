@@ -98,6 +98,11 @@ def test_the_next_version_has_another_right_answer(id):
     assert all(a != b for a, b in pairwise(answers))
 
 
+def test_a_number_copied_from_the_next_version_is_outside_the_tolerance():
+    drawn = exam_variants(QUESTIONS["11.4"], 1, 40)
+    assert all(abs(a.value - b.value) > a.tolerance + b.tolerance for a, b in pairwise(drawn))
+
+
 @pytest.mark.slow
 @every_question
 def test_a_question_can_be_shown_and_fills_the_most_versions(id):
