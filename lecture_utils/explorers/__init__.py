@@ -21,6 +21,7 @@ from .recording import Recording, record_together
 from .renderer import UNIT
 from .sketches import SKETCHES, answers_hidden, prompt_of, sketch
 from .stills import Still
+from .ticks import steady_ticks
 from .tiles import tiles
 from .variables import with_own_variables
 from .widget import PlayerWidget, player_script, player_style
@@ -107,12 +108,13 @@ class Explorer:
         # Only the first frame is recorded now. The player asks for the others once it is seen.
         self._start = self._indices()
         # One call of the function serves the still too, so that they agree even if it is random.
-        with self._figure.showing(self._settings(self._start)) as sentence:
+        with self._figure.showing(self._settings(self._start)) as sentence, steady_ticks(fig):
             first = {_key(self._start): wide.shown(sentence)}
             self._first_still = self._photograph(sentence)
-            self._tiles = [wide.recorder.box(tile) for tile in tiles(fig)]
+            boxes = tiles(fig)
+            self._tiles = [wide.recorder.box(tile) for tile in boxes]
             self._small_labels = has_small_labels(fig)
-            narrow = Recording(self._figure, wide.controls, narrow_width(fig))
+            narrow = Recording(self._figure, wide.controls, narrow_width(fig, boxes))
         self._first: dict[str, Any] = {"from": 0, "pieces": [*wide.pieces.texts], "frames": first}
         # Each of these has the wide figure's, and then the narrow one's.
         self._recordings = wide, narrow

@@ -23,6 +23,7 @@ from .narrow import enlarge_labels
 from .output import finish
 from .sketches import answers
 from .snapshot import Difference, Snapshot, by_value
+from .ticks import steady_ticks
 
 MAX_SCENES = 200
 # What a legend copies from the artist that an entry stands for.
@@ -87,7 +88,10 @@ class Frames:
 
     def png(self) -> str:
         png = io.BytesIO()
-        FigureCanvasAgg(self.fig).print_png(png)
+        canvas = self.fig.canvas  # which has measured every label already
+        if type(canvas) is not FigureCanvasAgg:
+            canvas = FigureCanvasAgg(self.fig)
+        canvas.print_png(png)
         return base64.b64encode(png.getbuffer()).decode()
 
     @contextmanager
@@ -284,7 +288,11 @@ class Frames:
         finish(fig)
         if narrow:
             enlarge_labels([fig])
-        fig.draw_without_rendering()
+        with steady_ticks(fig):
+            if engine := fig.get_layout_engine():
+                engine.execute(fig)
+            for ax in fig.axes:  # measuring a panel sets its aspect, and places its title
+                ax.get_tightbbox(bbox_extra_artists=[])
         # The layout places titles, but no text that is among a panel's data.
         texts = {a for a in leaves(fig) if isinstance(a, Text) and a in fresh.artists}
         texts.difference_update(*(ax.texts for ax in fig.axes))
