@@ -42,13 +42,20 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
                     "Replace it with a number, or leave out that row or column."
                 )
     array = array.astype(float, copy=False)
-    if not (array.min() > -LARGEST and array.max() < LARGEST):
+    if not all_finite(array):
         place = tuple(np.argwhere(~(np.abs(array) < LARGEST))[0])
         raise ValueError(
             f"{name} has {str(array[place]).replace('nan', 'NaN')} in {_place(values, place)}. "
             f"Every value must be finite (below {LARGEST:g}): drop that row or fill it in."
         )
     return array
+
+
+def all_finite(array: Array) -> bool:
+    """Are these floats all below `LARGEST` in size? Every repeat of an experiment asks, often."""
+    if array.size < 2000 and float(np.vdot(array, array)) < LARGEST:  # one quick call, if few
+        return True
+    return bool(array.min() > -LARGEST and array.max() < LARGEST)
 
 
 def refuse_sparse(values: object, name: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arguments import LARGEST, Array, as_numbers, match_rows
+from .arguments import LARGEST, Array, all_finite, as_numbers, match_rows
 
 
 def as_per_point(
@@ -48,7 +48,7 @@ def as_probabilities(function: Callable[[Array], ArrayLike], x: Array, n_classes
 def as_fits(result: ArrayLike, levels: list, n_points: int) -> Array:
     """Return a method's result, which must be one finite prediction for each level and point."""
     fits = with_shape(result, (len(levels), n_points))
-    if fits.dtype.kind == "f" and not (fits.min() > -LARGEST and fits.max() < LARGEST):
+    if fits.dtype.kind == "f" and not all_finite(fits):
         level, point = np.argwhere(~(np.abs(fits) < LARGEST))[0]
         raise ValueError(
             f"The method predicted {str(fits[level, point]).replace('nan', 'NaN')} at level "
