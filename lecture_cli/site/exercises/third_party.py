@@ -1,5 +1,6 @@
 """Fetch the editor and the browser's Python with npm and pip, and keep them for the next build."""
 
+import gzip
 import io
 import shutil
 import subprocess
@@ -74,6 +75,8 @@ def _fetch(work: Path) -> dict[str, bytes]:
     files = {"codemirror.js": run(npm, "exec", "--no", "--", "esbuild", *options, given=CODEMIRROR)}
     # Some hosts do not know that .mjs is JavaScript, and browsers then refuse to run it.
     files |= {x.replace(".mjs", ".js"): (modules / "pyodide" / x).read_bytes() for x in PYODIDE}
+    # Not .gz, which some hosts have the browser unpack, and others do not.
+    files["pyodide.asm.wasm.bin"] = gzip.compress(files.pop("pyodide.asm.wasm"), mtime=0)
     (wheel,) = work.glob("*.whl")
     numpy = _unzipped(wheel.read_bytes())
     (work / "numpy.zip").write_bytes(zipped({x: numpy[x] for x in numpy if _is_run(x)}))

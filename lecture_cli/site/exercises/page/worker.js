@@ -2,6 +2,16 @@
 
 const MOST_MEMORY = 2 ** 30; // bytes. Past this, Python raises MemoryError, and the tab lives.
 const LIBRARIES = "/course";
+const PACKED = "pyodide.asm.wasm.bin"; // gzipped
+const PY_TP_ITERNEXT = 63; // `__next__`, in Python's stable C interface
+// The addresses of the types that can give far more items than memory holds.
+const ENDLESS_ITERATORS = `
+import itertools
+names = "count cycle repeat product permutations combinations combinations_with_replacement"
+types = [getattr(itertools, name) for name in names.split()]
+types += map(type, [iter(range(1)), iter(range(2**64)), iter(int, 1)])
+str([id(x) for x in types])
+`;
 
 const { grow } = WebAssembly.Memory.prototype;
 WebAssembly.Memory.prototype.grow = function (/** @type {number} */ pages) {
@@ -12,7 +22,7 @@ WebAssembly.Memory.prototype.grow = function (/** @type {number} */ pages) {
 /** @param {Record<string, {path: string, size: number}>} files With whole addresses as paths. */
 async function loadPython(files) {
   const libraries = ["numpy.zip", "course.zip"];
-  const large = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json", ...libraries];
+  const large = [PACKED, "python_stdlib.zip", "pyodide-lock.json", ...libraries];
   const total = large.reduce((sum, name) => sum + files[name].size, 0);
   let [arrived, reported] = [0, 0];
   /** @param {string} name */
@@ -28,10 +38,13 @@ async function loadPython(files) {
     });
     // Some hosts do not know this type, without which a browser will not compile as it downloads.
     const headers = { "Content-Type": "application/wasm" };
-    return new Response(response.body.pipeThrough(counter), { headers });
+    const body = response.body.pipeThrough(counter);
+    const unpacked = name === PACKED ? body.pipeThrough(new DecompressionStream("gzip")) : body;
+    return new Response(unpacked, { headers });
   }
   // All at once, and Pyodide is handed those that it asks for.
   const downloads = Object.fromEntries(large.map((name) => [name, download(name)]));
+  downloads["pyodide.asm.wasm"] = downloads[PACKED];
   self.fetch = (address) => downloads[String(address).replace(/.*\//, "")];
   const zips = libraries.map(async (name) => (await downloads[name]).arrayBuffer());
   const [{ loadPyodide }, core] = await Promise.all([
@@ -47,9 +60,30 @@ async function loadPython(files) {
   pyodide.FS.mkdirTree(`${LIBRARIES}/notebooks/exercises`);
   pyodide.FS.chdir(`${LIBRARIES}/notebooks/exercises`);
   pyodide.runPython(`import sys; sys.path.append("${LIBRARIES}"); sys.dont_write_bytecode = True`);
+  letItBeStopped(pyodide);
   const checking = pyodide.pyimport("checking");
   checking.warm_up();
   return { pyodide, check: checking.check };
+}
+
+/**
+ * WebKit does not end a worker inside WebAssembly, and seldom in a short visit to JavaScript. It
+ * does in a built-in function that may throw, so every loop calls one. Nothing is raised in
+ * Python, so no `except` can keep a loop alive.
+ * @param {any} pyodide
+ */
+function letItBeStopped(pyodide) {
+  const mayEndHere = () => JSON.parse("0");
+  // Python's own loops keep reading this for a signal, and 0 means that there is none.
+  pyodide.setInterruptBuffer(Object.defineProperty({}, 0, { get: mayEndHere, set() {} }));
+  // A loop in C, such as `sum(count())`, does not, but it asks an iterator for each item.
+  const { _PyType_GetSlot, convertJsFunctionToWasm, wasmTable } = pyodide._module;
+  for (const type of JSON.parse(pyodide.runPython(ENDLESS_ITERATORS))) {
+    const slot = _PyType_GetSlot(type, PY_TP_ITERNEXT);
+    const next = wasmTable.get(slot);
+    const stoppable = (/** @type {number} */ iterator) => (mayEndHere(), next(iterator));
+    wasmTable.set(slot, convertJsFunctionToWasm(stoppable, "pp"));
+  }
 }
 
 /**
