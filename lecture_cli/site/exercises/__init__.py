@@ -12,7 +12,7 @@ from lecture_cli.files import digest, zipped
 from lecture_cli.site.templating import TEMPLATES
 
 HERE = Path(__file__).parent
-SCRIPTS = "editor.js", "storage.js", "notebook.js", "question.js", "page.js"
+SCRIPTS = "editor.js", "storage.js", "notebook.js", "frame.js", "question.js", "page.js"
 LABEL = re.compile(r"^[ \t]*(?:#+ *|\*\*)Answer (\d+\.\d+)\b", re.MULTILINE)
 NO_CHECK = {"check": None, "checkId": None, "version": ""}
 

@@ -11,12 +11,14 @@
 
 const count = (/** @type {number} */ n, /** @type {string} */ noun) =>
   `${n} ${noun}${n === 1 ? "" : "s"}`;
+const labelsOf = (/** @type {Map<Question, string>} */ answers) =>
+  [...answers.keys()].map(({ spec }) => spec.label).join(", ");
 
 class ExercisePage {
   /** @type {Question[]} */
   questions = [];
   isTyping = false;
-  #downloaded = "";
+  #copied = ""; // the file as it was at the last download, or move to a tab
 
   /**
    * @param {Exercise} exercise
@@ -49,12 +51,21 @@ class ExercisePage {
     // The second is for a page that Back wakes up, which has missed the other tabs' changes.
     for (const event of ["storage", "pageshow"]) addEventListener(event, restore);
     addEventListener("beforeunload", (event) => {
-      if (this.answers.unsaved.size && this.#downloaded !== this.#file()) event.preventDefault();
+      const mayBeLost = IN_FRAME
+        ? this.questions.some((question) => question.isAnswered)
+        : this.answers.unsaved.size;
+      if (mayBeLost && this.#copied !== this.#file()) event.preventDefault();
     });
+    for (const link of document.querySelectorAll(".lu-own-tab")) {
+      link.addEventListener("click", () => (this.#copied = this.#file()));
+    }
+    // Anyone can write such a link, so one from elsewhere puts nothing in without a press.
+    this.#readLink(document.referrer.startsWith(`${location.origin}${location.pathname}`));
+    addEventListener("hashchange", () => this.#readLink(false));
 
     part(document, "download").onclick = () => {
-      this.#downloaded = this.#file();
-      saveNotebook(exercise.name, this.#downloaded);
+      this.#copied = this.#file();
+      saveNotebook(exercise.name, this.#copied);
     };
     const chooser = /** @type {HTMLInputElement} */ (part(document, "chooser"));
     part(document, "load").onclick = () => chooser.click();
@@ -75,8 +86,12 @@ class ExercisePage {
     const words = `${ticks} of ${count(coded.length, "coded question")} with a tick`;
     for (const line of document.querySelectorAll(".lu-ticks")) line.textContent = words;
     const kept = this.answers.available && !this.answers.unsaved.size;
-    part(document, "kept").hidden = !kept;
-    part(document, "not-kept").hidden = kept;
+    part(document, "kept").hidden = IN_FRAME || !kept;
+    part(document, "not-kept").hidden = IN_FRAME || kept;
+    part(document, "in-frame").hidden = !IN_FRAME;
+    if (!IN_FRAME) return;
+    const address = linkWithAnswers(this.questions);
+    for (const link of document.querySelectorAll(".lu-own-tab")) link.setAttribute("href", address);
   }
 
   /** Check again, one at a time, each answer whose verdict rests on code that has changed. */
@@ -106,22 +121,7 @@ class ExercisePage {
     }
     const { answers, ticks, leftOut, isThisExercise } = found;
     if (!isThisExercise) return `${file.name} is not this exercise. Nothing was changed.`;
-    const replaced = [...answers]
-      .filter(([{ source, spec }, loaded]) => source !== loaded && source !== spec.blank)
-      .map(([question]) => ({ question, source: question.source }));
-    for (const [question, source] of answers) question.editor.source = source;
-    for (const [question, tick] of ticks) if (answers.has(question)) question.expect(tick);
-    this.isTyping = false;
-    this.checkStale();
-    const undo = part(document, "undo");
-    undo.hidden = !replaced.length;
-    undo.onclick = () => {
-      for (const { question, source } of replaced) question.editor.source = source;
-      part(document, "loaded").textContent = "Your earlier answers are back.";
-      part(document, "load").focus();
-      undo.hidden = true;
-    };
-    const labels = replaced.map(({ question }) => question.spec.label).join(", ");
+    const labels = this.#put(answers, ticks);
     return [
       `Loaded ${count(answers.size, "answer")} from ${file.name}.`,
       labels && `That replaced what you had here for ${labels}.`,
@@ -131,6 +131,72 @@ class ExercisePage {
     ]
       .filter(Boolean)
       .join(" ");
+  }
+
+  /**
+   * Fill the blanks from the link. An answer that is here may be the newer one, so it stays.
+   * @param {boolean} isFromFrame
+   */
+  #readLink(isFromFrame) {
+    const [said, take] = [part(document, "loaded"), part(document, "take")];
+    let found;
+    try {
+      found = answersInLink(this.questions);
+    } catch {
+      said.textContent = "The answers in this link are damaged. Nothing was changed.";
+    }
+    if (!found) return;
+    const { answers, ticks } = found;
+    const filled = new Map([...answers].filter(([{ isAnswered }]) => isFromFrame && !isAnswered));
+    const waiting = new Map([...answers].filter(([question]) => !filled.has(question)));
+    this.#put(filled, ticks);
+    // Until then the address keeps them, so that a reload loses none.
+    const done = () => history.replaceState(null, "", location.pathname + location.search);
+    if (!waiting.size) done();
+    said.textContent = [
+      filled.size && `${count(filled.size, "answer")} came with you.`,
+      waiting.size && `The link that you opened has other answers for ${labelsOf(waiting)}.`,
+      waiting.size && "They are not in the boxes below.",
+    ]
+      .filter(Boolean)
+      .join(" ");
+    said.classList.toggle("lu-warning", waiting.size > 0);
+    if (answers.size) said.scrollIntoView({ block: "center" });
+    take.hidden = !waiting.size;
+    take.onclick = () => {
+      this.#put(waiting, ticks);
+      done();
+      said.textContent = `The boxes now show the link’s answers for ${labelsOf(waiting)}.`;
+      said.classList.remove("lu-warning");
+      part(document, "load").focus();
+      take.hidden = true;
+    };
+  }
+
+  /**
+   * Put answers in their boxes, with a way back. Returns the labels of those that they replaced.
+   * @param {Map<Question, string>} answers
+   * @param {Map<Question, string>} ticks
+   */
+  #put(answers, ticks) {
+    const replaced = new Map(
+      [...answers]
+        .filter(([{ source, isAnswered }, other]) => isAnswered && source !== other)
+        .map(([question]) => [question, question.source]),
+    );
+    for (const [question, source] of answers) question.editor.source = source;
+    for (const [question, tick] of ticks) if (answers.has(question)) question.expect(tick);
+    this.isTyping = false;
+    this.checkStale();
+    const undo = part(document, "undo");
+    undo.hidden = !replaced.size;
+    undo.onclick = () => {
+      for (const [question, source] of replaced) question.editor.source = source;
+      part(document, "loaded").textContent = "Your earlier answers are back.";
+      part(document, "load").focus();
+      undo.hidden = true;
+    };
+    return labelsOf(replaced);
   }
 }
 

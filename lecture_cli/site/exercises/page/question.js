@@ -54,6 +54,10 @@ class Question {
     return this.editor.source;
   }
 
+  get isAnswered() {
+    return this.source !== this.spec.blank;
+  }
+
   get hasTick() {
     return !this.isStale && Boolean(this.verdict?.startsWith("✓"));
   }
@@ -92,7 +96,8 @@ class Question {
 
   review() {
     if (this.isStale !== this.#wasStale) this.#showVerdict();
-    part(this.root, "unsaved").hidden = !this.page.answers.unsaved.has(this.spec.label);
+    part(this.root, "unsaved").hidden = IN_FRAME || !this.page.answers.unsaved.has(this.spec.label);
+    part(this.root, "at-risk").hidden = !(IN_FRAME && this.isAnswered);
   }
 
   checkAgain() {
@@ -136,7 +141,7 @@ class Question {
   }
 
   #save() {
-    const source = this.source === this.spec.blank ? null : this.source;
+    const source = this.isAnswered ? this.source : null;
     this.page.answers.write(this.spec.label, { source, checked: this.#checked });
     this.page.update();
   }
