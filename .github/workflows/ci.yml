@@ -13,7 +13,9 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm # .ci/run installs Debian's browsers, as root
+    container:
+      image: python:3.11-bookworm # .ci/run installs Debian's browsers, as root
+      options: --privileged # or Docker refuses the namespaces that bubblewrap's tests need
     timeout-minutes: 90
     env:
       HOME: /root # GitHub's own belongs to another user, and Firefox then refuses to start
