@@ -114,7 +114,7 @@ def test_ridge_is_scikit_learns(chapter, width, penalty):
 
 
 @several_seeds
-def test_more_data_hurts_only_without_a_penalty(chapter, seed):
+def test_more_data_hurts_without_a_penalty_and_helps_with_a_good_one(chapter, seed):
     runs = [
         [chapter.ridge_mse(40, seed + run, [0, 0.01], np.linspace(0, 5, n)) for n in (20, 40, 80)]
         for run in range(15)
