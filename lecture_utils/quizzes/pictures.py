@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image
 
 from .format import Panel, Variant
@@ -21,8 +22,6 @@ THEME = {
     "grid.color": "0.78",
     "grid.linewidth": 0.6,
     "legend.frameon": False,
-    "legend.handlelength": 3,
-    "legend.columnspacing": 1.2,
 }
 GREYS = [17 * level for level in range(16) for _ in "rgb"]
 
@@ -55,8 +54,16 @@ def _picture(panel: Panel, size: tuple[float, float], alt: str) -> Picture:
             ax.set(**{name: value})
         if "xticks" in panel.settings:  # a log scale's small ticks are slow to lay out
             ax.set_xticks([], minor=True)
-        if labels := ax.get_legend_handles_labels()[1]:
-            fig.legend(loc="outside upper center", ncols=3 if len("".join(labels)) < 38 else 2)
+        handles, labels = ax.get_legend_handles_labels()
+        if labels:
+            # In the room that a line needs, a marker would sit halfway between two labels.
+            markers = all(isinstance(h, Line2D) and h.get_linestyle() == "None" for h in handles)
+            fig.legend(
+                loc="outside upper center",
+                ncols=3 if len("".join(labels)) < 38 else 2,
+                handlelength=0 if markers else 3,
+                columnspacing=3 if markers else 1.2,
+            )
         canvas.draw()
     grey = Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
     small = grey.convert("L").point(lambda level: round(level / 17))

@@ -54,7 +54,7 @@ class Shown:
         return self.choices[[(1, 0), (0, 1), (1, 1), (0, 0)].index((first, second))]
 
     def in_order(self, sizes):
-        order = np.argsort(sizes)[:: -1 if "from the largest" in self else 1] + 1
+        order = np.argsort(sizes)[:: -1 if "from the **largest" in self else 1] + 1
         return f"Panels {', '.join(map(str, order))}"
 
 

@@ -114,7 +114,7 @@ def _(s):
         if "n/" in s:
             k = n / s("n/#")
         else:
-            k = n**0.5 if "sqrt" in s else n ** (2 / 3) if "n^{2/3}" in s else s("K = #")
+            k = n**0.5 if "n^{1/2}" in s else n ** (2 / 3) if "n^{2/3}" in s else s("K = #")
         window = np.clip(x - k / n / 2, 0, 1 - k / n)[:, None] + x * k / n
         fits = np.polyval(np.polyfit(x, truth, degree), x), s.truth(window).mean(axis=1)
         return np.mean((fits - truth) ** 2, axis=1) + [(degree + 1) / n, 1 / k]

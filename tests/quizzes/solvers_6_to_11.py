@@ -96,6 +96,7 @@ def _(s):
 @solves("7.4")
 def _(s):
     n = s("has # evenly")
+    assert s("1/# apart") == n
     truth = np.interp(np.arange(n) / n, *s.series("_truth"))
 
     def shape(k):
@@ -105,6 +106,7 @@ def _(s):
         return "truth's peaks" if gain > 0.05 else "valleys" if gain < -0.05 else "flat"
 
     (found,) = [each for each in s.choices if shape(int(each[4:])) in s]
+    assert np.ptp(truth[: int(found[4:])]) > 1.9  # the window holds a peak and a valley
     return found
 
 
@@ -236,9 +238,9 @@ def _(s):
             "log loss": -one @ np.log(said) - zero @ np.log(1 - said),
         }
 
-    cut = s("alarm above #")
-    if "population" in s:
-        old, new = (scores(p, cut, x / 100) for x in s("#% are ill to one in which #"))
+    cut = s("probability is above #")
+    if "who are ill" in s:
+        old, new = (scores(p, cut, x / 100) for x in s("from #% to #"))
     elif "replace" in s:
         old, new = scores(p, cut), scores(np.where(p > cut, 1 - 1e-9, 1e-9), cut)
     else:
@@ -350,7 +352,7 @@ def _(s):
     lines = dict(zip(s.row_names, s.rows))
     (new,) = lines["MSE on many new rows"][[f"Table {x} is" in s for x in lines["table"]]]
     if "in-sample" in s:
-        words = "own $x$"
+        words = "training $x$"
     else:
         words = {1: "new rows", 2: "two-fold"}[s("tables of # rows") / s("error with # rows")]
     (scores,) = [row for name, row in lines.items() if words in name]
@@ -361,6 +363,7 @@ def _(s):
 def _(s):
     df, train = np.transpose([(at[0], float(text)) for (text, at, _), _ in s.calls("annotate")])
     assert np.array_equal([df, train], s.series("_training"))
+    assert s("on # rows") != s("variance #")  # or they would cancel
     total = s("on # rows") * train / s("variance #") + 2 * df  # Mallows's own scale
     return f"df = {df[np.isclose(total, total.min())].item():g}"
 

@@ -63,7 +63,7 @@ def order_of_k(rng: Rng) -> Variant:
     return in_which_order(
         rng,
         f"""KNN regression was fitted to the same 24 points with three values of $K$.
-        Put the panels in order, from the {start} $K$ to the {end}.""",
+        Put the panels in order, from the **{start}** $K$ to the {end}.""",
         panels if start == "smallest" else dict(reversed(panels.items())),
         f"""The values are $K = {listed(ks)}$. A larger $K$ averages more outcomes, so its steps
         are smaller and it follows the points less closely.""",

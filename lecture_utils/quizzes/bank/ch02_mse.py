@@ -152,8 +152,8 @@ def diagnosis(rng: Rng) -> Variant:
             "better: it underfits."
         )
     return which_of_two(
-        f"""Each panel shows KNN's training MSE (dashed) and test MSE (solid) on one problem. We use
-        the setting at the dotted line. In which panel does KNN **{asked}**?""",
+        f"""Each panel shows KNN's training MSE (dashed) and test MSE (solid), on its own problem.
+        We use the setting at the dotted line. In which panel does KNN **{asked}**?""",
         ["in panel 1", "in panel 2"],
         holds,
         reasons,
@@ -177,7 +177,7 @@ def parametric(rng: Rng) -> Variant:
     ]
     truth = pick(rng, [text for power, text in truths if (power <= degree) == right_form])
     shrinks = "$K$ grows while $K/n$ shrinks to 0, so KNN approaches the floor."
-    growing = {r"K \approx \sqrt{n}": shrinks, r"K \approx n^{2/3}": shrinks}
+    growing = {r"K \approx n^{1/2}": shrinks, r"K \approx n^{2/3}": shrinks}
     stuck = {
         f"K = {rng.integers(2, 30)}": "With $K$ fixed, some noise always stays in KNN's average.",
         rf"K \approx n/{rng.integers(2, 6)}": """$K/n$ does not shrink, so some neighbours stay far

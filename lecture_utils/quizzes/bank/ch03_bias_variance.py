@@ -172,7 +172,8 @@ def what_moves(rng: Rng) -> Variant:
         f"""The truth is $f(x) = a + cx^2$. KNN is fitted to $n$ fixed $x$'s, evenly spaced from
         $-1$ to 1, with noisy outcomes. We change two things.
         {table({"setting": names, "before": before, "after": after})}
-        Which is **{word}** at $x_0 = 0$ after the change: the squared bias, or the variance?""",
+        At $x_0 = 0$, which is now **{word}** than it was before: the squared bias, or the
+        variance?""",
         ["the squared bias", "the variance"],
         holds,
         [

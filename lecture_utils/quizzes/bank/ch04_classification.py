@@ -90,8 +90,8 @@ def boundaries(rng: Rng) -> Variant:
     return in_which_order(
         rng,
         f"""The KNN classifier was fitted to the same 70 points with three values of $K$. It
-        predicts a triangle in the grey region. Put the panels in order, from the {start} $K$ to the
-        {end}.""",
+        predicts a triangle in the grey region. Put the panels in order, from the **{start}** $K$
+        to the {end}.""",
         panels if start == "smallest" else dict(reversed(panels.items())),
         """The values are $K = 1, 5, 59$. At $K = 1$ each stray point makes an island. A larger $K$
         removes first the islands, and then the bends.""",
@@ -197,18 +197,19 @@ def averaged_over(rng: Rng) -> Variant:
     cells, meaning = cases.pop(asked)
     ((other_cells, other),) = cases.values()
     return number(
-        f"""A classifier is fitted to one of four equally likely training sets. A test point has one
-        of four equally likely values of $x$. Each cell is the chance that this fit is wrong at
-        this $x$. {table({"$x$": range(1, 5), **rows})} You drew training set {"ABCD"[fit]}, and
-        your last test point was at $x = {place + 1}$. {asked}""",
+        f"""A classifier is fitted to one of four equally likely training sets. Each test point is
+        drawn independently, from four equally likely values of $x$. The table gives the chance that
+        each fit is wrong at each $x$. {table({"$x$": range(1, 5), **rows})}
+        You drew training set {"ABCD"[fit]}, and your last test point was at $x = {place + 1}$.
+        {asked}""",
         cells.mean(),
         f"""Average over what is still to be drawn, and keep the rest fixed. That gives the test
         error of {meaning}: $({summed(cells)})/4$.""",
         places=3,
         slips=[
             (other_cells.mean(), f"That is the test error of {other}."),
-            (chances[fit, place], "That is your fit at your last point. One of them is new here."),
-            (chances.mean(), "That draws both the training set and $x$. One of them is known."),
+            (chances[fit, place], "That keeps both the fit and $x$ fixed, but one is drawn again."),
+            (chances.mean(), "That averages over both the fit and $x$, but one is fixed."),
         ],
     )
 
@@ -237,8 +238,8 @@ def more_features(rng: Rng) -> Variant:
     rows = dict(zip(["new features for each factor", "$a$", "$b$"], zip(*plans)))
     return which_of_two(
         rf"""Two hidden factors decide the class. We have one feature for each: the factor plus
-        noise. KNN with $K = 5$, on 100 points, does clearly better than guessing. We may add new
-        features of the form $a \times \text{{factor}} + b \times \text{{noise}}$, with no
+        noise. KNN with $K = 5$, on 100 points, does clearly better than guessing. Each plan adds
+        new features of the form $a \times \text{{factor}} + b \times \text{{noise}}$, with no
         standardising. Each feature has its own independent noise. Every factor and noise has SD 1.
         {table({"plan": "AB", **rows})} With which plan does the test error clearly **{asked}**?""",
         ["with A", "with B"],

@@ -75,7 +75,8 @@ def dimensions(rng: Rng) -> Variant:
     return number(
         f"""The truth is linear, with $d = {d}$ random feature{"s" * (d > 1)} and a huge training
         set. At an inner point, KNN's design term is {term} (in some small unit) when $K = {k}$.
-        By the rule for large $K$, what is it when $K = {k * size}$?""",
+        What is it when $K = {k * size}$, with the same number of training points?
+        Use the approximation for large $K$.""",
         term * factor,
         f"""Averaging divides the term by $K$, while a neighbour's squared offset grows like
         $K^{{2/d}}$. So the term is multiplied by ${size}^{{2/{d} - 1}}$.""",

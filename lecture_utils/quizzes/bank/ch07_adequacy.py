@@ -93,14 +93,15 @@ def forest_variance(rng: Rng) -> Variant:
 @question("7.4", "KNN's average fit to a wave", minutes=3)
 def wave(rng: Rng) -> Variant:
     periods, per_period = rng.integers(6, 10), pick(rng, [12, 16, 20, 24, 28, 32, 40])
-    # Each shape, with the windows that give it, in periods.
+    # Each shape, with the windows that give it, in periods. None is shorter than a period, or
+    # "the smallest K follows the truth best" would be enough.
     shapes: dict[str, list[float]] = {
-        "a wave with its peaks at the truth's peaks": [0.5, 2.5],
-        "a flat line": [1, 2, 3],
+        "a wave with its peaks at the truth's peaks": [2.5, 4.5],
+        "a flat line": [2, 3, 4],
         "a wave with its peaks at the truth's valleys": [1.5, 3.5],
     }
     causes = [
-        "On a peak, any whole periods cancel, and an upper half is left",
+        "On a peak, the whole periods cancel, and an upper half is left",
         "Whole periods cancel, wherever the window is",
         "On a peak, the whole periods cancel, and a lower half is left",
     ]
@@ -117,8 +118,8 @@ def wave(rng: Rng) -> Variant:
     panel.curve(x, np.sin(2 * np.pi * periods * x), "_truth", DASHED)
     return choice(
         f"""The figure shows the truth. Each training set has {periods * per_period} evenly spaced
-        $x$'s from 0 to 1. With which $K$ is KNN's average fit, away from the ends, **{asked}**?
-        A wave counts as a wave, however low it is.""",
+        $x$'s, 1/{periods * per_period} apart. Look at KNN's average fit, away from the ends.
+        Which $K$ makes it **{asked}**? Even a very low wave counts as a wave.""",
         f"K = {right * per_period:g}",
         {
             f"K = {span * per_period:g}": seen[span]
@@ -192,7 +193,7 @@ def knn_limit(rng: Rng) -> Variant:
     risk = noise + approximation + statistical
     return number(
         f"""The truth is a smooth curve, and the noise has variance {noise}. Our method is KNN with
-        $K = {k}$, and it would keep that $K$ however much data it had. With {n} random training
+        $K = {k}$, for every size of training set. With {n} random training
         points its risk (its expected test MSE) is {risk:g}. What is its statistical error?""",
         statistical,
         rf"""With unlimited data the neighbours lie at $x_0$, but there are still only {k} noises to

@@ -91,7 +91,7 @@ def trap(rng: Rng) -> Variant:
         )
     findings = {
         "A feature leaks the outcome": f"""In rows {listed(row[late], " and ")} the cost includes
-        days after the visit. That follows from the outcome, and is not known when we predict."""
+        days after the visit. That care depends on the outcome, and is not known when we predict."""
         if leak
         else "Each cost ends before its visit, so it is known at the moment of predicting.",
         f"A scored {unit} is not new to the fit": f"""{unit.capitalize()}
@@ -105,16 +105,16 @@ def trap(rng: Rng) -> Variant:
         "row": row,
         unit: subjects,
         "day of the visit": visit,
-        "cost counted up to day": counted,
+        "last day included in the cost": counted,
         "used to": np.where(scored, "score", "fit"),
     }
     right = list(findings)[faults.argmax()]
     return choice(
-        f"""At a visit, KNN is to detect {event} in a {unit} that it has never seen. Here is a very
+        f"""We want KNN to detect {event} in a new {unit}, on the day of a visit. Here is a very
         small study, with one row for each visit. One feature is the cost of the {unit}'s care.
         {table(rows)} The features are chosen by how well they match the outcomes of rows
         {listed(used[0])}. $K$ is chosen by its error on rows {listed(used[1])}.
-        Why does this study tend to report too low an error?""",
+        The error that this study reports tends to be too low. Why?""",
         right,
         findings,
         findings[right],
@@ -251,8 +251,8 @@ def which_folds(rng: Rng) -> Variant:
     return choice(
         f"""A table has one reading a month for each of nine {unit}s. Readings drift over time, and
         are alike within one {unit} and within one {site}. The figure shows which rows are fitted
-        and which are scored. Any others are not used. Which task does this split imitate best?
-        “Known” means that the model has been fitted to some of their rows.""",
+        and which are scored. A row with no mark is not used. A {unit} or {site} is “known” if the
+        model was fitted to some of its rows. Which task does this split imitate best?""",
         list(choices)[2 * who + future],
         choices,
         f"""Whatever is new in use must be new in the scored rows too, and nothing else. Here

@@ -118,9 +118,9 @@ def what_changes(rng: Rng) -> Variant:
     old, new = rng.choice([0.2, 0.3, 0.4, 0.6], 2, replace=False)
     before, after = rng.choice([2, 5, 10, 30, 50], 2, replace=False)
     within = "looks within one class, so the sizes of the classes do not matter"
-    same_people = "stays, because the same people get an alarm"
+    same_people = "depends on who gets an alarm, and the same people get one"
     cases = {
-        f"""We take it from a population in which {before}% are ill to one in which {after}% are.
+        f"""The share of people who are ill changes from {before}% to {after}%.
         Within each class, the predicted probabilities are distributed as before.""": {
             "precision": (True, "mixes the classes, so it depends on the prevalence"),
             "share of people with an alarm": (True, "grows with the prevalence"),
@@ -157,11 +157,14 @@ def what_changes(rng: Rng) -> Variant:
     second = pick(rng, [name for name in scores if scores[name][0] == holds[1] and name != first])
     return which_of_two(
         f"""A useful but imperfect classifier predicts probabilities of illness, spread from 0 to 1.
-        It raises the alarm above {old}. {change} Which should we expect to change: the {first},
-        or the {second}?""",
+        It gives an alarm when the probability is above {old}. {change}
+        Which should we expect to change: the {first}, or the {second}?""",
         [f"the {first}", f"the {second}"],
         holds,
-        [f"The {name} {scores[name][1]}." for name in (first, second)],
+        [
+            f"The {name} {'changes' if changes else 'does not change'}: it {scores[name][1]}."
+            for name, changes in zip((first, second), holds)
+        ],
     )
 
 

@@ -205,8 +205,8 @@ def interpolation(rng: Rng) -> Variant:
     method = rf"ridge regression with $\lambda = {penalty}$" if penalty else "least squares"
     return choice(
         f"""{model} is fitted to {n} noisy points, by {"minimum-norm " * (not penalty)}{method}.
-        Its matrix of features has full rank.
-        What is true of the fits that pass through every training point?""",
+        The matrix of features has full rank.
+        Is there a set of coefficients with which the model passes through every training point?""",
         right,
         {name: f"That needs {case[2]}." for name, case in cases.items()},
         f"""With the intercept, $p = {p}$: {reason}. Each point gives one equation for the
@@ -222,7 +222,7 @@ def benign(rng: Rng) -> Variant:
         rf"""The truth is a smooth curve in one random feature, and the noise has variance {noise}.
         Exactly at a training $x$, a method returns that point's own outcome. Anywhere else it gives
         weight {weight} to the nearest neighbour's outcome, and weight {1 - weight:g} to the mean of
-        the next $\sqrt{{n}}$ neighbours' outcomes. What does its test MSE approach, as the number
+        the next $n^{{1/2}}$ neighbours' outcomes. What does its test MSE approach, as the number
         of training points $n$ grows without limit?""",
         noise * (1 + weight**2),
         rf"""A test point never lands exactly on a training $x$, so passing through the points costs

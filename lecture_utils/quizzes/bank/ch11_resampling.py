@@ -138,7 +138,7 @@ def which_error(rng: Rng) -> Variant:
     same, new, halves = rng.integers([[10], [14], [18]], [[15], [23], [31]], (3, 4))
     # Each error, with the line of the table that estimates it.
     errors = {
-        "in-sample error": ("MSE on many new outcomes at its own $x$'s", same),
+        "in-sample error": ("MSE on many new outcomes at the training $x$'s", same),
         f"test error with {n} rows": ("MSE on many new rows", new),
         f"test error with {n // 2} rows": ("two-fold cross-validated MSE", halves),
     }
@@ -166,7 +166,8 @@ def which_error(rng: Rng) -> Variant:
 
 @question("11.6", "Choose the flexibility with Cp", minutes=3)
 def mallows(rng: Rng) -> Variant:
-    n, cost = pick(rng, [50, 60, 80, 100]), pick(rng, [5, 10, 15])
+    # A cost of 10 would make the noise's variance equal n, and forgetting both would do no harm.
+    n, cost = pick(rng, [50, 60, 80, 100]), pick(rng, [5, 15])
     df, noise = np.arange(5, 30, 5), cost * n / 10
     drops = np.sort(rng.choice(range(2, 21), 4, replace=False))
     train = (round(noise * (1 - df[-1] / n)) + np.cumsum([0, *drops]))[::-1]
