@@ -169,7 +169,7 @@ class Frames:
         if narrow:
             enlarge_labels(leaf for leaf in leaves(fig) if not isinstance(leaf, Axis))
         rooms = tuple(_room_taken(ax, stock.loose, self._ruler) for ax in fig.axes)
-        key = stock.rest, rooms, bool(narrow), fig.bbox_inches.bounds
+        key = stock.rest, rooms, narrow, height, fig.bbox_inches.bounds
         if key in self._scenes:
             self.scene = self._scenes[key]
             self.scene.arrange(fig)

@@ -5,7 +5,9 @@ put, or comes back at another setting, is recorded and sent once. player/types.j
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -16,6 +18,7 @@ from .controls import Control
 from .frames import Frames, leaves
 from .renderer import FAR, UNIT, Pieces, Recorder, Unrecordable
 from .sketches import SKETCHES, answers, answers_hidden, legends, prompt_of, replaced
+from .ticks import steady_ticks
 from .tiles import tiles
 
 Drawn = list[tuple[Artist | None, int]]  # each artist and its part, in order
@@ -43,6 +46,10 @@ class Recording:
         known = scene.recorded if scene else {}
         if stock.outline not in known or not all(mark in known for mark in stock.moving.values()):
             return None
+        return self._from_parts(sentence, known)
+
+    def _from_parts(self, sentence: str, known: dict[object, Any]) -> dict[str, object]:
+        stock = self.frames.stock
         moving = [known[mark] for mark in stock.moving.values()]
         parts, blank = (
             [moving[~part] if part < 0 else part for part in plan] for plan in known[stock.outline]
@@ -55,6 +62,12 @@ class Recording:
         self.recorder.strokes = []
         known = self.frames.scene.recorded
         try:
+            if self.frames.stock.outline in known:  # and so all but some of the moving parts
+                for artist, mark in self.frames.stock.moving.items():
+                    if mark not in known:
+                        artist.draw(self.recorder)
+                        known[mark] = self._end_part()
+                return self._from_parts(sentence, known)
             parts, blank = self._replay()
         except Unrecordable:
             self.recorder.strokes = []
@@ -98,7 +111,7 @@ class Recording:
         drawn.append((None, self._end_part()))
         blank = self._without_answers(drawn) if prompt_of(self.fig) else []
         if stock.outline is not None:
-            # In these plans for `recalled`, ~n stands for the part of the nth artist that moves.
+            # In these plans for `_from_parts`, ~n stands for the part of the nth artist that moves.
             slots: dict[object, int] = {a: ~number for number, a in enumerate(stock.moving)}
             known[stock.outline] = [[slots.get(a, part) for a, part in x] for x in (drawn, blank)]
         return [part for _, part in drawn], [part for _, part in blank]
@@ -177,7 +190,8 @@ def record_together(
                 if frame := recording.recalled(sentence):
                     found.append(frame)
                 elif frames.lay_out(recording.narrow, recording.height, recording is not first):
-                    found.append(recording.shown(sentence))
+                    with nullcontext() if frames.scene.recorded else steady_ticks(frames.fig):
+                        found.append(recording.shown(sentence))
                 else:
                     break
     return found

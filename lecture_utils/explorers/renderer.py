@@ -27,8 +27,9 @@ from PIL import Image
 UNIT = 8
 FAR = 1e7  # a browser draws nothing of a shape that reaches much farther out
 MAX_MESH_CELLS = 500  # a finer mesh is smaller and quicker as an image
-SVG_COMMANDS = {Path.MOVETO: "m", Path.LINETO: "l", Path.CURVE3: "q", Path.CURVE4: "c"}
-POINTS_PER_COMMAND = {Path.MOVETO: 1, Path.LINETO: 1, Path.CURVE3: 2, Path.CURVE4: 3}
+SVG_COMMANDS = {1: "m", 2: "l", 3: "q", 4: "c"}  # by a `Path`'s code
+POINTS_PER_COMMAND = np.array([{3: 2, 4: 3}.get(code, 1) for code in range(Path.CLOSEPOLY + 1)])
+as_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Unrecordable(Exception):
@@ -41,7 +42,7 @@ class Pieces:
         self._numbers: dict[str, int] = {}
 
     def number(self, piece: object) -> int:
-        text = piece if isinstance(piece, str) else json.dumps(piece, separators=(",", ":"))
+        text = piece if isinstance(piece, str) else as_json(piece)
         if text not in self._numbers:
             self._numbers[text] = len(self.texts)
             self.texts.append(text)
@@ -56,6 +57,7 @@ class Recorder(RendererBase):
         self.width, self.height = fig.canvas.get_width_height()
         self.dpi, self.pieces = fig.dpi, pieces
         self.strokes: list[list[int]] = []
+        self._markers: dict[tuple[bytes, bytes], str] = {}
 
     def draw_path(
         self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
@@ -93,8 +95,11 @@ class Recorder(RendererBase):
         rgbFace: Any = None,
     ) -> None:
         places = self._places(trans.transform(path.vertices))
-        shape = _svg(marker_path.cleaned(marker_trans, curves=True))
-        self._add(shape, self._style(gc, rgbFace), places)
+        marker = marker_path.cleaned(marker_trans, curves=True)
+        key = np.asarray(marker.vertices).tobytes(), np.asarray(marker.codes).tobytes()
+        if key not in self._markers:
+            self._markers[key] = _svg(marker)
+        self._add(self._markers[key], self._style(gc, rgbFace), places)
 
     def draw_text(
         self,
@@ -147,7 +152,8 @@ class Recorder(RendererBase):
 
     def box(self, bbox: BboxBase) -> list[int]:
         """Return left, top, width and height."""
-        edges = bbox.xmin, self.height - bbox.ymax, abs(bbox.width), abs(bbox.height)
+        (x0, y0), (x1, y1) = bbox.get_points().tolist()
+        edges = min(x0, x1), self.height - max(y0, y1), abs(x1 - x0), abs(y1 - y0)
         return [round(UNIT * edge) for edge in edges]
 
     def draw_as_image(self, draw: Callable[[Any], object]) -> None:
@@ -226,21 +232,23 @@ def _outline(
 def _svg(path: Path, top: float = 0) -> str:
     """Write a path in SVG's notation. Each point is relative to the last, which is shorter."""
     codes = np.asarray(path.codes)
-    points = (np.asarray(path.vertices) * [1, -1] + [0, top]) * UNIT
-    points = np.nan_to_num(points).clip(-FAR, FAR).round().astype(int)
-    pen = start = np.zeros(2, dtype=int)
-    commands = []
-    new_run = np.flatnonzero((codes[1:] != codes[:-1]) | (codes[1:] == Path.MOVETO)) + 1
-    for first, end in pairwise([0, *new_run.tolist(), len(codes)]):
-        code = codes[first]
-        if code == Path.CLOSEPOLY:
-            commands.append("z")
-            pen = start
-        elif code != Path.STOP:
-            run = points[first:end].reshape(-1, POINTS_PER_COMMAND[code], 2)
-            steps = run - np.concatenate([pen[None], run[:-1, -1]])[:, None]
-            commands.append(SVG_COMMANDS[code] + " ".join(map(str, steps.ravel().tolist())))
-            pen = run[-1, -1]
-            if code == Path.MOVETO:
-                start = pen
-    return "".join(commands)
+    if not len(codes):
+        return ""
+    points = (np.asarray(path.vertices) * [UNIT, -UNIT] + [0, UNIT * top]).clip(-FAR, FAR)
+    points = np.where(np.isnan(points), 0, points).round().astype(int)
+    places, moves, closes = np.arange(len(codes)), codes == Path.MOVETO, codes == Path.CLOSEPOLY
+    # Closing a shape takes the pen back to its start. A curve's points are all relative to the pen.
+    pens = np.zeros((len(codes) + 1, 2), int)
+    pens[1:] = points[np.where(closes, np.maximum.accumulate(places * moves), places)]
+    new_run = moves | np.concatenate([[True], codes[1:] != codes[:-1]])
+    in_run = places - np.maximum.accumulate(places * new_run)
+    steps = points - pens[places - in_run % POINTS_PER_COMMAND[codes]]
+    edges = pairwise([*places[new_run].tolist(), len(codes)])
+    form = "".join(_form(code, end - at) for code, (at, end) in zip(codes[new_run].tolist(), edges))
+    return form % tuple(steps[~closes & (codes != Path.STOP)].ravel().tolist())
+
+
+def _form(code: int, points: int) -> str:
+    if code in SVG_COMMANDS:
+        return SVG_COMMANDS[code] + "%d %d" + " %d %d" * (points - 1)
+    return "z" if code == Path.CLOSEPOLY else ""
