@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.floors import floor_seconds
 from lecture_cli.site.build import build_site
 from lecture_cli.start.course_folder import course_files
 from tools.lab import CHROMIUM, WATCH
@@ -33,8 +34,9 @@ def time_builds(folder: Path, work: Path) -> None:
     chapter = nbformat.read(course[name], 4)
     chapter.cells.append(nbformat.v4.new_code_cell("print('A new cell.')"))
     nbformat.write(chapter, work / name)
+    floor = floor_seconds()
     full, same, edited = build(course), build(course), build(course | {name: work / name})
-    print(f"Full build: {full:.0f} s")
+    print(f"Full build: {full:.0f} s, or {full / floor:.0f} floors of {floor:.2f} s")
     for what, seconds in ("nothing", same), (f"the code of {name}", edited):
         print(f"With {what} changed: {seconds:.0f} s, {seconds / full:.0%} of a full build")
 

@@ -2,12 +2,14 @@
 
 import tempfile
 import threading
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.provisioning import KernelProvisionerBase
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
@@ -16,6 +18,7 @@ from lecture_cli.output_folder import write_tree
 from lecture_utils.datasets import COURSE_FILE
 
 PACKAGES = "matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "seaborn"
+Provision = Callable[..., KernelProvisionerBase]  # such as a class of them
 
 
 def package_versions() -> bytes:
@@ -24,7 +27,11 @@ def package_versions() -> bytes:
 
 
 def run_cells(
-    name: str, sources: list[str], data: dict[str, bytes], stop: threading.Event | None = None
+    name: str,
+    sources: list[str],
+    data: dict[str, bytes],
+    stop: threading.Event | None = None,
+    provision: Provision | None = None,
 ) -> NotebookNode:
     """Run the code of the notebook `name`. `data` holds the tables, by their paths.
 
@@ -33,6 +40,8 @@ def run_cells(
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
     # With no folder of kernels to look in, "python3" is this very Python.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    if provision:
+        kernel.provisioner = provision(parent=kernel, kernel_spec=kernel.kernel_spec)
     client = NotebookClient(notebook, kernel, coalesce_streams=True, shutdown_kernel="immediate")
     client.extra_arguments = ["--log-level=ERROR"]  # its notices would bury the progress
     if stop:

@@ -1,5 +1,6 @@
 """`lecture site`: the course as static pages, with every explorer recorded for the player."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -45,10 +46,11 @@ def build_site(
         files = course_contents(declared, masters_if_any(declared))
     name_tables(files)
     fetched = third_party(user_cache_path("lecture") / "third-party") if editors else {}
-    notebooks = run_notebooks(files, cache or user_cache_path("lecture") / "site")
+    with ThreadPoolExecutor(1) as meanwhile:  # the first kernels leave a core idle while they start
+        packing = meanwhile.submit(lambda: downloads(for_students(files), address, repo, declared))
+        notebooks = run_notebooks(files, cache or user_cache_path("lecture") / "site")
     print("Making the pages.", flush=True)
-    figures = Figures()
-    offered = downloads(for_students(files), address, repo, declared)
+    figures, offered = Figures(), packing.result()
     exercises = Exercises(fetched, offered)
     chapters = {name: notebook for name, notebook in notebooks.items() if has_slides(notebook)}
     decks = make_decks(chapters, figures)

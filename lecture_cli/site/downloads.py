@@ -14,6 +14,7 @@ from lecture_cli.bundle.readme import STEPS, library_and_readme
 from lecture_cli.bundle.wheel import student_wheel
 from lecture_cli.course import Course
 from lecture_cli.files import zipped
+from lecture_cli.site.pictures import with_palette
 from lecture_cli.site.templating import TEMPLATES
 
 BUNDLE = "course.zip"
@@ -55,6 +56,7 @@ def downloads(
         for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
             if "image/png" in output.get("data", {}):
                 output.data.pop("text/html", None)
+                output.data["image/png"] = with_palette(output.data["image/png"])
         packed[name], bundled[name] = _as_file(_without_outputs(notebook)), _as_file(notebook)
         # For download.js, on a page that is opened from a disk.
         script = f"document.currentScript.notebook = {json.dumps(packed[name].decode())};\n"

@@ -1,11 +1,13 @@
 """The outputs that a notebook gives for the site, besides Jupyter's usual ones."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from nbformat import NotebookNode
+if TYPE_CHECKING:  # The kernels import this module, and nbformat takes seconds to import.
+    from nbformat import NotebookNode
 
-# spec; png, which for a sketch is the empty axes; answer, the whole picture; and two batches as
-# gzip in base 64: the frames near the start, and the whole. narrow has those two for a phone
+# spec; png, which for a sketch is the empty axes; and two batches as gzip in base 64:
+# the frames near the start, and the whole. narrow has those two for a phone
 EXPLORER = "application/vnd.lecture.explorer+json"
 # size and boxes of the still picture before it, or of png, the same laid out for a phone
 TILES = "application/vnd.lecture.tiles+json"
@@ -17,7 +19,7 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 
 
-def forms_as_text(notebook: NotebookNode) -> None:
+def forms_as_text(notebook: "NotebookNode") -> None:
     """A widget needs a kernel, so keep only what it says."""
     models = notebook.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
 

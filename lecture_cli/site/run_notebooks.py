@@ -1,20 +1,27 @@
 """Run the notebooks for the site, one on each core, and keep the outputs for the next build."""
 
 import json
+import threading
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
 
 import nbformat
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from nbformat import NotebookNode
 
 from lecture_cli.bundle.wheel import library_files
 from lecture_cli.files import digest, write_file
-from lecture_cli.kernels import package_versions, run_cells
-from lecture_cli.site.outputs import forms_as_text
+from lecture_cli.kernels import Provision, package_versions, run_cells
+from lecture_cli.site.launcher import launcher
+from lecture_cli.site.outputs import EXPLORER, TILES, forms_as_text
+from lecture_cli.site.pictures import with_palette
+from lecture_cli.site.slides import has_slides
 
-PRELUDE = "__import__('importlib').import_module('lecture_cli.site.recorder').install()"
+PRELUDE = "__import__('importlib').import_module('lecture_cli.site.recorder').install({})"
+RECORDER = "recorder.py", "outputs.py", "pictures.py"
 
 
 def run_notebooks(files: dict[str, bytes], cache: Path) -> dict[str, NotebookNode]:
@@ -26,18 +33,21 @@ def run_notebooks(files: dict[str, bytes], cache: Path) -> dict[str, NotebookNod
         name: [cell for cell in notebook.cells if cell.cell_type == "code"]
         for name, notebook in notebooks.items()
     }
+    sources = {
+        name: [PRELUDE.format(has_slides(notebooks[name])), *(cell.source for cell in cells)]
+        for name, cells in code.items()
+    }
     # Another course's build may replace a stored recording at any time, so this one holds its own.
     stored, recorded = {}, {}
-    for name, cells in code.items():
-        key = digest(repr([shared, *(cell.source for cell in cells)]).encode())
+    for name in notebooks:
+        key = digest(repr([shared, *sources[name]]).encode())
         stored[name] = cache / name / f"{key[:20]}.json"
         with suppress(FileNotFoundError):
             recorded[name] = stored[name].read_bytes()
     # The largest first, so that no core is left with a long chapter at the end.
     stale = sorted((x for x in notebooks if x not in recorded), key=lambda x: -len(files[x]))
     print(f"Recording {len(stale)} of {len(notebooks)} notebooks.", flush=True)
-    in_parallel = Parallel(min(cpu_count(), 8), return_as="generator_unordered", batch_size=1)
-    runs = in_parallel(delayed(_run)(name, code[name], data, stored[name]) for name in stale)
+    runs = _run_all({x: (sources[x], stored[x]) for x in stale}, data) if stale else ()
     for done, (name, recording, seconds) in enumerate(runs, start=1):
         recorded[name] = recording
         print(f"[{done}/{len(stale)}] {name} ({seconds:.0f} s)", flush=True)
@@ -56,22 +66,49 @@ def _parse(name: str, content: bytes) -> NotebookNode:
 
 def _shared_digest(data: dict[str, bytes]) -> str:
     """Stand for all that a notebook's outputs depend on, besides its own code."""
-    recorder = [Path(__file__).with_name(x).read_bytes() for x in ("recorder.py", "outputs.py")]
+    recorder = [Path(__file__).with_name(name).read_bytes() for name in RECORDER]
     library = [content for name, content in library_files().items() if name.endswith(".py")]
     return digest(b"".join([*recorder, *library, *data.values(), package_versions()]))
 
 
+def _run_all(
+    jobs: dict[str, tuple[list[str], Path]], data: dict[str, bytes]
+) -> Iterator[tuple[str, bytes, float]]:
+    stop = threading.Event()
+    # The work is done in the kernels, so a thread is enough to wait for each.
+    with ThreadPoolExecutor(min(cpu_count(), 8)) as pool, launcher() as provision:
+        try:
+            runs = [pool.submit(_run, name, *jobs[name], data, stop, provision) for name in jobs]
+            yield from (run.result() for run in as_completed(runs))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            stop.set()
+
+
 def _run(
-    name: str, cells: list[NotebookNode], data: dict[str, bytes], store: Path
+    name: str,
+    sources: list[str],
+    store: Path,
+    data: dict[str, bytes],
+    stop: threading.Event,
+    provision: Provision,
 ) -> tuple[str, bytes, float]:
     started = time.perf_counter()
     try:
-        notebook = run_cells(name, [PRELUDE, *(cell.source for cell in cells)], data)
+        notebook = run_cells(name, sources, data, stop, provision)
     except ValueError as error:
         raise ValueError(f"{error}\nThe site was left as it was.") from None
     forms_as_text(notebook)
+    _shrink_pictures(notebook)
     for outdated in store.parent.glob("*.json"):
         outdated.unlink(missing_ok=True)
     recording = json.dumps([cell.outputs for cell in notebook.cells[1:]]).encode()
     write_file(store, recording)
     return name, recording, time.perf_counter() - started
+
+
+def _shrink_pictures(notebook: NotebookNode) -> None:
+    for data in (output.get("data", {}) for cell in notebook.cells for output in cell.outputs):
+        for holder in (data, data.get(EXPLORER, {}), data.get(TILES, {})):
+            for name in holder.keys() & {"image/png", "png"}:
+                holder[name] = with_palette(holder[name])

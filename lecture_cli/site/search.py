@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup, Tag
 # Code, folded answers and long formulas make poor summaries.
 LEFT_OUT = ".cell, details, div.math, .defined-in, .headerlink, .toctree-wrapper, script"
 LEFT_OUT += ", .lu-panel, .lu-question, noscript"  # the same on every exercise page
+CODE = re.compile(rb"<pre>.*?</pre>", re.DOTALL)  # most of a page's tags, and so of the parsing
 SENTENCE = re.compile(r"(?:\\\(.*?\\\)|.)+?(?:[.?!](?= +[A-Z])|$)")  # never ends inside a formula
 
 
@@ -16,7 +17,7 @@ def section_index(site: dict[str, bytes], glossary: list[dict[str, str]]) -> byt
     terms = {entry["link"]: entry["term"] for entry in glossary}
     sections = []
     for name in (name for name in site if name.endswith(".html")):
-        page = BeautifulSoup(site[name], "html.parser")
+        page = BeautifulSoup(CODE.sub(b"", site[name]), "html.parser")
         for part in page.select(LEFT_OUT):
             part.extract()
         # The inner ones first, each taken out of the one that holds it.

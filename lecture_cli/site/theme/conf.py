@@ -2,6 +2,8 @@
 
 from operator import methodcaller
 
+from sphinx.application import Sphinx
+
 extensions = ["myst_nb"]
 nb_execution_mode = "off"
 nb_output_stderr = "remove"  # a warning names paths on the builder's machine
@@ -27,3 +29,10 @@ pygments_dark_style = "a11y-high-contrast-dark"
 mathjax_path = "mathjax/tex-chtml-full.js"
 # MathJax's menu would fetch its other renderers and its speech rules, which the site lacks.
 mathjax3_config = {"options": {"enableMenu": False}}
+
+
+def setup(app: Sphinx) -> None:
+    """The site has its own search, so spare Sphinx the making of an index."""
+    app.connect(
+        "doctree-read", lambda app, _: app.env.metadata[app.env.docname].update(nosearch="")
+    )
