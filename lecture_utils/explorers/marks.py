@@ -54,6 +54,10 @@ def mark(artist: Artist, known: Container[int]) -> bytes | None:
             return value.dtype.str, value.shape, value.tobytes()
         if isinstance(value, Enum):
             return id(value)
+        if kind is range:
+            return repr(value)
+        if hasattr(kind, "to_numpy"):  # such as a pandas column, which matplotlib reads so too
+            return plain(value.to_numpy())
         raise TypeError(f"cannot compare {kind}")
 
     if type(artist).__module__ not in PLAIN:

@@ -7,6 +7,7 @@ import json
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.transforms import Affine2D, Bbox
 
@@ -194,6 +195,7 @@ def test_shortcuts_give_the_frames_that_drawing_every_artist_in_every_layout_doe
         *({"color": "r"}, {"alpha": 0.5}, {"lw": 3}, {"ls": ":"}, {"marker": "s"}, {"ms": 9}),
         *({"fillstyle": "left"}, {"drawstyle": "steps"}, {"solid_capstyle": "butt"}),
         *({"markevery": 1.0}, {"clip_on": False}, {"visible": False}, {"ydata": X + 1e-9}),
+        *({"xdata": range(len(X))}, {"data": (X, pd.Series(-X))}),
         {"transform": Affine2D().scale(100)},
         {"clip_box": Bbox([[0, 0], [50, 50]])},
     ],
@@ -204,4 +206,5 @@ def test_a_mark_is_the_same_only_for_artists_that_look_the_same(look):
     known = Snapshot(fig).framework
     one, same, other = (ax.plot(X, X, "ko-", markevery=1, label="a")[0] for _ in range(3))
     other.set(**look)
-    assert None is not mark(one, known) == mark(same, known) != mark(other, known)
+    marks = [mark(line, known) for line in (one, same, other)]
+    assert None not in marks and marks[0] == marks[1] != marks[2]
