@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from lecture_cli.grading.cells import read_cells
 from lecture_cli.grading.running import Limits, NeedsReview, Outcome, run
 from lecture_cli.masters import HEADING, Master
 from lecture_cli.masters.roles import is_figure, role
-from lecture_utils.checks import RIGHT
+from lecture_utils.checks import BLANK, RIGHT
 
 LIMITS = Limits(seconds=30, megabytes=2048, sandbox=False)  # as in grading, but for your own code
 PATIENCE = 600  # seconds for a whole master
@@ -59,6 +60,8 @@ def _in_the_grader(solved: Outcome, blank: Outcome, steps: list[Step]) -> str:
         return f"the model answer or its tests take more than {LIMITS.seconds} seconds."
     if solved.errors:
         return f"the model answer stops with {solved.errors[0]}"
+    if solved.verdict.startswith(BLANK) and (name := re.search(r"sets (`\w+`)", solved.verdict)):
+        return f"{name[1]} is not defined. Set or import it in the master, above its check."
     if not solved.verdict.startswith(RIGHT):
         said = solved.verdict or errors["check"] or "nothing. Call lu.check in it."
         return f"the model answer gets no tick. Its check says: {said}"

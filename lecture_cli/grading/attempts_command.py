@@ -36,6 +36,13 @@ def change(root: Path, student: str, assignment: str, use: str | None, withdraw:
     with opened(root) as book:
         read_marks(book)
         records = book.select(student, assignment)
+        is_unscored = records[0].needs_review and not records[0].confirmable
+        if student and is_unscored and not withdraw and use is None:
+            raise ValueError(
+                f"{records[0].who} has no score to confirm, as "
+                f"{printable(records[0].review_reason)}. Grade a mended copy, --use another "
+                "attempt, or give each question its points with `lecture adjust`."
+            )
         for record in records:
             attempts = book.attempts_at(record.row)
             if withdraw:

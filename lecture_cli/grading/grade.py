@@ -63,7 +63,8 @@ def grade(
         _warn(book)
     print(tally)
     print(f"The grades are in {out / 'grades.csv'}.")
-    print(f"Read written answers in {out / 'marking.html'}, and mark them in {sheet.path}.")
+    if sheet.answers():
+        print(f"Read written answers in {out / 'marking.html'}, and mark them in {sheet.path}.")
 
 
 class _Entries:

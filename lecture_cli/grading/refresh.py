@@ -29,7 +29,7 @@ def read_marks(book: Gradebook, new_sheet: bool = False) -> Sheet:
 
 
 def refresh(book: Gradebook, new_sheet: bool = False) -> tuple[Sheet, str]:
-    """Bring all up to date with the marks. Return the sheet, and a one-line tally."""
+    """Bring all up to date with the marks. Return the sheet, and a tally."""
     sheet = read_marks(book, new_sheet)
     for record in book.in_order():
         for line in settle(book, sheet, record.row):

@@ -32,7 +32,7 @@ PAGES.filters["hint"] = lambda text: Markup(CODE.sub(r"<code>\1</code>", str(esc
 
 
 def write_reports(book: Gradebook, sheet: Sheet) -> str:
-    """Write every file that follows from the records, and return a one-line tally."""
+    """Write every file that follows from the records, and return a tally."""
     records = book.in_order()
     grades = [grade_of(record, sheet) for record in records]
     write_csv(book.root / "grades.csv", GRADES, grades)
@@ -62,7 +62,10 @@ def write_reports(book: Gradebook, sheet: Sheet) -> str:
     same = alike(records)
     page = _render("summary.html", tally=tally, review=review, questions=questions, alike=same)
     write_file(book.root / "summary.html", page)
-    return tally + "\nSome hand-ins are unusually alike: see summary.html." * bool(same)
+    return (
+        f"In the whole gradebook:\n{tally}"
+        + "\nSome hand-ins are unusually alike: see summary.html." * bool(same)
+    )
 
 
 def feedback_page(book: Gradebook, record: Record, sheet: Sheet, total: str = "") -> bytes:

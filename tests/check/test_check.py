@@ -46,6 +46,7 @@ def test_a_changed_table_that_spoils_an_answer_stops_the_release(clone, lecture)
         ("lu.check(lambda: double(2), 4)", "lu.check(lambda: 4, 4)", "20.1: a blank .* a tick"),
         ("trees['height']", "trees['tall']", "20.2: the model answer stops with ValueError"),
         ("np.add(x, x)", "__import__('scipy') and 2 * x", "20.1: .* NumPy alone.*scipy"),
+        ("lambda: double(2)", "lambda: double(numpy.array(2))", "20.1: `numpy` is not defined"),
         (", frame=False", "", "20.2: .* NumPy alone.*pandas"),
         ('"trees\\"', '"bushes\\"', "20.2.*no data set named 'bushes'"),
     ],

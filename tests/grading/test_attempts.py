@@ -153,11 +153,20 @@ def test_a_later_attempt_that_crashed_holds_back_a_total_that_it_could_beat(term
     crashed = notebook(prose="").replace("x + x", "os._exit(0)")
     assert "may count" in term.grade("second", {f"a/{FILE}": crashed})
     assert (term.column(), term.column("status")) == ({"a": ""}, {"a": "needs review"})
+    assert "no score to confirm" in term.attempts(*A, "--confirm", code=1)
     if cure == "choose":
         term.attempts(*A, "--use", "1")
     else:
         term.grade("mended", {f"a/{FILE}": crashed.replace("os._exit(0)", "x")})
     assert term.column() == {"a": "2"}
+
+
+def test_a_pdf_can_be_marked_by_adjusting_each_question(term):
+    term.grade("1.zip", {"a_1001_55009_answers.pdf": "%PDF", f"b_1002_55010_{FILE}": GOOD})
+    for label, points in ("9.1", 0), ("9.2", 2), ("9.3", 1):
+        who = "--student", "a_1001", "--assignment", ONE
+        term.adjust(*who, "--question", label, "--points", points, "--why", "From the PDF.")
+    assert term.column()["a_1001"] == "3"
 
 
 def test_a_pdf_displaces_nothing(term):
