@@ -84,7 +84,7 @@ def cost(rows: int, related: bool) -> float:
 
 def main() -> None:
     for related in (False, True):
-        small, large = cost(2000, related), cost(20_000, related)
+        _, small, large = (cost(rows, related) for rows in (200, 2000, 20_000))
         print(f"Ten times the rows: looking takes {large / small:.1f} times as long")
     mistakes()
 

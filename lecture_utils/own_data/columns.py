@@ -8,15 +8,15 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from .._internal.arguments import Array
-from .cells import in_doubt, number_cells, units_of, values_and_strays
 from .dates import holds_dates
 from .messages import named, shown
-from .numerals import MEASURE, MISSING, decimal_marks, is_nearly_number, is_number
+from .numerals import MEASURE, MISSING, Numbers, is_nearly_number, is_number
 
 FEW = 10  # so few different values may well be categories that are numbered
 MAX_CATEGORIES = 100  # one-hot coding makes a column of each
-SUBJECT = "subject|subj|patient|participant|respondent|person|individual|student|animal|speaker"
-COUNTED = f"{SUBJECT}|id|record|rec|row|case|serial|sample|obs|observation|customer|account"
+WHO = "subject|subj|patient|participant|respondent|person|individual|student|animal|speaker"
+SUBJECT = re.compile(WHO, re.IGNORECASE)
+COUNTED = f"{WHO}|id|record|rec|row|case|serial|sample|obs|observation|customer|account"
 IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|uu?id|identifier)$|^id[\W_]|^index$|^unnamed: 0$"
     rf"|^({COUNTED})[\W_]*(id|no|nr|num|number|names?|#)\.?$)|[a-z]I[dD]$"
@@ -31,13 +31,10 @@ class StrayText(ValueError):
     """A column of numbers has stray words."""
 
     def __init__(self, name: Hashable, stray: str) -> None:
-        column = f"table[{name!r}]"
-        how, text = "To leave such cells blank", column
-        if unit := MEASURE.fullmatch(stray):
-            how = f"If all its numbers are in {shown(unit[2].strip())}"
-            text = f"{column}.astype(str).str.removesuffix({unit[2]!r})"
-        elif "," in stray:
-            how, text = "If commas group thousands", f"{column}.astype(str).str.replace(',', '')"
+        column, unit = f"table[{name!r}]", MEASURE.fullmatch(stray)
+        extra = unit[2] if unit else "," if "," in stray else ""
+        how = f"If {extra.strip()!r} can be left off" if extra else "To leave such cells blank"
+        text = f"{column}.astype(str).str.replace({extra!r}, '')" if extra else column
         super().__init__(
             f"The column {shown(name)} is mostly numbers, but has {shown(stray)}. Correct it, or "
             f"leave the column out. {how}, use {column} = pd.to_numeric({text}, errors='coerce'). "
@@ -81,47 +78,41 @@ def with_numbers(
     declared, table = table.attrs.get("text", ()), table.infer_objects()
     table.attrs, notes, strays = {}, {}, {}  # pandas would copy the attrs for every column
     for place, (name, dtype) in enumerate(table.dtypes.items()):
-        if dtype.kind not in "OU" or dtype == "category" or name in declared:
-            continue
-        column = table.iloc[:, place]
-        typed = ["" if gap else str(cell).strip() for cell, gap in zip(column, column.isna())]
-        if not (cells := number_cells([cell.replace("\u00a0", " ") for cell in typed], MISSING)):
-            continue
-        marks = decimal_marks(cells)
-        values, odd = values_and_strays(cells, marks[:1] or ".")
-        odd = odd or ([] if marks else in_doubt(cells, points_too=False))
-        blanks = sorted({word for word, cell in zip(typed, cells) if cell == "" != word})
         asked = task if name == target else None
-        many = asked is None and len(set(cells) - {""}) > FEW  # unlike "1", "2", "3+"
-        if odd and (many or asked == "regression"):
+        as_text = (dtype == "category" or name in declared) and asked != "regression"
+        if dtype.kind not in "OU" or as_text:
+            continue
+        cells = table.iloc[:, place].to_numpy(object, na_value="")
+        typed = [str(cell).replace("\u00a0", " ").replace("\0", "").strip() for cell in cells]
+        if not (its := Numbers([*typed], MISSING)).is_numeric():
+            continue
+        values, odd = its.read([*its.marks, "."][0])
+        odd = odd or ([] if its.marks else its.in_doubt(","))
+        blanks = sorted({word for word, cell in zip(typed, its.cells) if cell == "" != word})
+        many = asked == "regression" or not asked and len({*its.cells} - {""}) > FEW  # unlike 1, 2+
+        if odd and many:
             strays[name] = typed[odd[0]]
-        elif not odd and (many or blanks or asked == "regression"):
+        elif not odd and (many or blanks):
             table.isetitem(place, np.array(values))
-            units = units_of([word for word, cell in zip(typed, cells) if cell != ""])
             notes[name] = "as numbers" + f", with {named(blanks, 60)} as missing" * bool(blanks)
-            notes[name] += f", taking off {named(units, 60)}" * bool(units)
+            notes[name] += f", taking off {named(its.units, 60)}" * bool(its.units)
     return table, notes, strays
 
 
 def concern(column: pd.Series, has_stray: bool = False) -> str:
     """Say why a column is unlikely to be a feature. An empty string means no concern."""
-    values = column.to_numpy()  # pandas is slow over thousands of short columns
+    values, name = column.to_numpy(), str(column.name)  # pandas is slow over thousands of columns
     values = column.dropna().to_numpy() if pd.isna(values).any() else values
     try:
         distinct = len(pd.unique(values))
     except TypeError:
-        problem = f"The column {shown(column.name)} holds lists or the like, not single values."
-        raise ValueError(f"{problem} Drop it from the table.") from None
+        raise ValueError(f"The column {shown(name)} holds lists or the like. Drop it.") from None
     if distinct < 2:
         return "is constant" if distinct else "is empty"
     if holds_dates(column, values):
         return A_DATE
     numbered = distinct > 3 and (has_stray or holds_numbers(column))
-    if (
-        IDENTIFIER.search(name := str(column.name))
-        or numbered
-        and re.fullmatch(SUBJECT, name.lower())
-    ):
+    if IDENTIFIER.search(name) or numbered and SUBJECT.fullmatch(name):
         return A_LABEL
     if holds_numbers(column):
         return ""
@@ -134,44 +125,35 @@ def concern(column: pd.Series, has_stray: bool = False) -> str:
 
 
 def mostly_numbers(words: list[str]) -> bool:
-    return sum(is_number(word) or is_nearly_number(word) for word in words) > len(words) / 2
+    return sum(map(is_nearly_number, words)) > len(words) / 2
 
 
 def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task: str) -> Concerns:
     """Find the counting columns that are no features. A year, an age or an hour is one."""
     table, found = table[table[target].notna().to_numpy()], {}
     for name, column in table.items():
-        if concerns[name] or name == target or not counts(column):
+        if concerns[name] or name == target or not _counts(column):
             continue
-        values, y = column.to_numpy(float), table[target].iloc[column.argsort(kind="stable")]
-        from_one = values.min() in (0, 1)
-        is_year = task == "regression" and values.min() >= 1500 and values.max() <= 2100
-        if is_sorted(y.to_numpy(), task) and not (is_year or _is_trend(y, task)):
-            found[name] = LEAKS
-        elif from_one and column.is_unique:
-            z, place = outcome_columns(y, task), np.linspace(-(3**0.5), 3**0.5, len(y))
+        y = table[target].iloc[column.argsort(kind="stable")]
+        z = outcome_columns(y, task)
+        if is_sorted(y.to_numpy(), task):
+            # A trend rises in similar steps. Sorted values split two steps 1 to 3, on average.
+            steps = np.abs(np.diff(z[:, 0])) + 1e-300
+            even = np.mean(np.minimum(steps[1:], steps[:-1]) / (steps[1:] + steps[:-1])) > 1 / 3
+            if task != "regression" or not (even or column.between(1500, 2100).all()):
+                found[name] = LEAKS
+        elif column.min() in (0, 1) and column.is_unique:
+            place = np.linspace(-(3**0.5), 3**0.5, len(y))
             correlations = np.hstack([place @ z, np.sum(z[1:] * z[:-1], axis=0)]) / len(y)
             if np.abs(correlations).max() < 2.5 / len(y) ** 0.5:  # neither a trend nor a wave
                 found[name] = A_LABEL
     return found
 
 
-def _is_trend(y: pd.Series, task: str) -> bool:
-    """A trend rises in similar steps. Of two steps of sorted values, either may be any share."""
-    if task != "regression" or not holds_numbers(y):
-        return False
-    steps = np.abs(np.diff(y.to_numpy(float)))
-    smaller, both = np.minimum(steps[1:], steps[:-1]), steps[1:] + steps[:-1]
-    return bool(np.mean(smaller / np.maximum(both, 1e-300)) > 1 / 3)  # for sorted values, 1 / 4
-
-
-def counts(column: pd.Series) -> bool:
+def _counts(column: pd.Series) -> bool:
     """Say whether whole numbers go up down the table, or number its rows in some other order."""
     values = column.to_numpy(float, na_value=np.nan) if holds_numbers(column) else np.empty(0)
-    if not np.array_equal(values, values.round()):
-        return False
-    steps = np.diff(np.unique(values))
-    if len(steps) < FEW - 1:
+    if (values != values.round()).any() or len(steps := np.diff(np.unique(values))) < FEW - 1:
         return False
     signs = [steps.mean() < 1.5, len(steps) == len(values) - 1, (np.diff(values) >= 0).all()]
     return sum(map(bool, signs)) >= 2  # few gaps, no repeats, in order

@@ -102,9 +102,7 @@ def cross_validate(
         given["folds"] = None if is_count(folds) and folds == 10 else folds
         given["standardize"] = None if standardize else False
         given["return_predictions"] = return_predictions or None
-        written = {
-            name: _written(name, value) for name, value in given.items() if value is not None
-        }
+        written = {name: _written(name, value) for name, value in given.items()}
         raise question.in_call(f"lu.cross_validate(table, {target!r}", written) from None
     print(*result.report("as asked" if task else "inferred"), sep="\n")
     if return_predictions:
@@ -115,10 +113,9 @@ def cross_validate(
 
 def _written(name: str, value: object) -> object:
     """An argument that cannot be typed out, such as a function, goes by its name."""
-    plain = isinstance(value, str | int | float | list | tuple | range) and len(repr(value)) < 300
-    return (
-        value if plain and "array(" not in repr(value) and "np." not in repr(value) else Code(name)
-    )
+    plain = isinstance(value, str | int | float | list | tuple | range | None)
+    text = repr(value) if plain else ""
+    return value if 0 < len(text) < 300 and not ("array(" in text or "np." in text) else Code(name)
 
 
 @dataclass
@@ -164,7 +161,7 @@ def validate(
         notes += on_own_splits(data, splits, folds, relation)
     elif relation and not relation.sure:
         raise open_question(relation)
-    elif relation and relation.reach:
+    elif relation and relation.timed:
         splits = split_rows(
             data, forward_folds(data, relation.keys, len(splits)), seed, spread_ties
         )
@@ -177,7 +174,7 @@ def validate(
     if relation and splits is not shuffled:
         # A few folds of a long table are enough to show what shuffling would have reported.
         few = shuffled[: 1 + 1000 // len(shuffled[0][1])]
-        leaky, _ = _run(as_given, few, method, knobs, standardize, training_rows=1)
+        leaky = _best_error(as_given, few, method, knobs, standardize)
         notes.append(on_relation(relation, data, leaky, errors))
     notes += on_result(data, splits, errors, held_out, scoring)
     return Result(data, splits, errors, held_out, notes)
@@ -189,16 +186,15 @@ def _run(
     method: Method,
     knobs: list,
     standardize: bool,
-    scoring: Scoring | None = None,
-    progress: Progress | None = None,
-    training_rows: int = TRAINING_SAMPLE,
+    scoring: Scoring | None,
+    progress: Progress | None,
 ) -> tuple[pd.DataFrame, Array]:
     encoder, scorer = FeatureEncoder(data.x, standardize), FoldScorer(data, scoring, splits)
     by_fold, predictions = [], []
     steps = splits if progress is None else progress(splits, total=len(splits))
     for fold, (train, test) in enumerate(steps):
         # Each fold scores its own stretch of rows, so that the luck of one sample averages out.
-        seen = np.roll(train, -fold * training_rows)[:training_rows]
+        seen = np.roll(train, -fold * TRAINING_SAMPLE)[:TRAINING_SAMPLE]
         # One call for held-out and training rows alike, so one search serves every level.
         x_train, x_query = encoder.code(train, np.hstack([test, seen]))
         fit = scorer.predict(method, x_train, data.y[train], x_query, knobs)
@@ -209,6 +205,18 @@ def _run(
     errors = level_table(knobs, frame=True, **_summary(by_fold, scorer.pooled_scores()))
     errors.attrs = {"pooled": True} if scorer.pools else {}
     return errors, np.hstack(predictions)[:, in_table_order]
+
+
+def _best_error(
+    data: Prepared, splits: list[Split], method: Method, knobs: list, standardize: bool
+) -> float:
+    """Return the lowest of the levels' held-out errors, and measure nothing else."""
+    encoder, scorer, by_fold = FeatureEncoder(data.x, standardize), FoldScorer(data, None), []
+    for train, test in splits:
+        x_train, x_test = encoder.code(train, test)
+        fit = scorer.predict(method, x_train, data.y[train], x_test, knobs)
+        by_fold.append(scorer.errors(fit, data.y[test]))
+    return float(np.mean(by_fold, axis=0).min())
 
 
 def _levels(method: Method, levels: object, n_train: int, largest_k: int) -> list:
@@ -224,7 +232,7 @@ def _summary(by_fold: list[dict[str, Array]], pooled: dict[str, Array]) -> dict[
     """Average each measure over the folds, and apply the one-standard-error rule."""
     means, ses = {}, {}
     for name in by_fold[0]:
-        values = pd.DataFrame([np.atleast_1d(fold[name]) for fold in by_fold])
+        values = pd.DataFrame(np.vstack([fold[name] for fold in by_fold]))
         means[name] = values.mean().to_numpy()
         if not name.startswith("baseline"):
             ses[f"{name}_se"] = values.sem().to_numpy()  # NaN if there is only one split

@@ -17,6 +17,7 @@ DATE = re.compile(
     rf"|(\d\d?\.?[- ])?{MONTH}[- ]\d+(, \d+)?|\d\d?:\d\d(:\d\d)?)([ T,].*)?",
     re.IGNORECASE,
 )
+CLOCK = re.compile(r"\d\d?:\d\d")  # starts again each morning, so it gives no order
 COUNTS_DAYS = re.compile(r"(^|[\W_])(date|timestamp)$", re.IGNORECASE)  # as spreadsheets do
 Dates = dict[Hashable, list[pd.Series]]  # the ways to read each column, by the rows' positions
 
@@ -41,11 +42,6 @@ def readings(column: pd.Series) -> list[pd.Series]:
     return [days for days in found if days.is_monotonic_increasing] or found
 
 
-def is_clock(column: pd.Series) -> bool:
-    """A time of day starts again each morning, so it gives no order."""
-    return all(re.match(r"\d\d?:\d\d", str(value)) for value in column.dropna().iloc[:5])
-
-
 def out_of_order(dates: Dates) -> bool:
     ways = (days for its in dates.values() for days in its)
     return bool(dates) and not any(days.is_monotonic_increasing for days in ways)
@@ -55,9 +51,8 @@ def in_date_order(dates: Dates, rows: Array) -> Array:
     """Put the positions `rows` in order of date. A row that has no date then has no place."""
     if not out_of_order(dates):
         return rows
-    orders = {
-        tuple(days.sort_values(kind="stable").index) for its in dates.values() for days in its
-    }
+    ways = [days for its in dates.values() for days in its]
+    orders = {tuple(days.sort_values(kind="stable").index) for days in ways}
     if len(orders) != 1 or not all(dates.values()):
         raise ValueError(
             f"TimeSeriesSplit needs rows in order of date, and these do not follow {named(dates)}. "

@@ -26,31 +26,36 @@ def find_separator(source: str) -> str:
     # CleverCSV knows neither decimal commas nor runs of spaces, so it is shown neither.
     head = [s if "," in (t := DECIMAL.sub(r"\1.\2", s)).replace(", ", "") else t for s in lines]
     head = [" ".join(s.split()) if re.search(r"\S  +\S", s) else s for s in head]
-    # Commas and spaces are common inside cells, so they yield to a rarer mark on every line.
-    rare = [m for m in ";\t" if all(re.search(f'^[^"]*[^,"]{m}', line) for line in head)]
-    dialect = clevercsv.Detector().detect("\n".join(head) + "\n", rare or [*",;\t|", SPACES])
+    # Commas and spaces are common inside cells, so they yield to a rarer mark that goes with them.
+    rare = [m for m in ";\t" if 2 * sum(m in line for line in head) > len(head)]
+    always = [m for m in rare if all(re.search(f'^[^"]*[^,"]{m}|^[^,]*$', line) for line in head)]
+    dialect = clevercsv.Detector().detect("\n".join(head) + "\n", always or [*",;\t|", SPACES])
     sep, text = (dialect and dialect.delimiter) or ",", "\n".join(lines)
+    # A single space, or a comma and a space, also stands between words. Numbers may settle that.
     if sep == SPACES and not re.search(r'\S  +\S|\t|" | "', text):
-        return _at_single_spaces([line.split() for line in lines])
-    if ONE_COLUMN.fullmatch(text) and "," in text:
-        raise _one_column_or(",", likelier=False)
+        names, *rows = _from_names(lines, sep)
+        share = fmean([is_number(word) for row in rows for word in row] or [0])
+        even = all(len(row) == len(names) for row in rows)
+        if len(names) == 1 and share < 1:
+            sep = ","
+        elif share <= (0 if even else 0.5):
+            raise _either(sep, ";", likelier=even and len(names) > 2)
+    if sep == "," and ((decimals := ONE_COLUMN.fullmatch(text)) or not re.search(r",\S", text)):
+        widths = list(map(len, _from_names(lines, sep)))
+        if max(widths) > 1 and (decimals or rare or widths[0] == 1):
+            raise _either(sep, [*rare, ";"][0], likelier=min(widths[1:], default=0) > 2)
     return sep
 
 
-def _at_single_spaces(rows: list[list[str]]) -> str:
-    """Spaces also stand between words, so it takes numbers to show that they separate cells."""
-    top = next((max(0, n - 1) for n, row in enumerate(rows) if any(map(is_number, row))), 0)
-    share = fmean([is_number(word) for row in rows[top + 1 :] for word in row] or [0])
-    even, width = len(set(map(len, rows[top:]))) == 1, len(rows[top])
-    if width == 1 and share < 1:
-        return ","
-    if share > (0 if even else 0.5):
-        return SPACES
-    raise _one_column_or(SPACES, likelier=even and width > 2)
+def _from_names(lines: list[str], sep: str) -> list[list[str]]:
+    """Cut the lines into cells, from the line above the first number."""
+    rows = list(_reader(lines, sep))
+    numbered = (n for n, row in enumerate(rows) if any(map(is_number, row)))
+    return rows[max(0, next(numbered, 0) - 1) :]
 
 
-def _one_column_or(sep: str, likelier: bool) -> OpenQuestion:
-    ways = [("If it is one column", {"sep": ";"}), ("If that separates cells", {"sep": sep})]
+def _either(sep: str, other: str, likelier: bool) -> OpenQuestion:
+    ways = [("If it is part of a cell", {"sep": other}), ("If it separates cells", {"sep": sep})]
     problem = f"Each {sep!r} in it may separate two cells, or be part of one."
     return OpenQuestion(problem, dict(ways[::-1] if likelier else ways))
 

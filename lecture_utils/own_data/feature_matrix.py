@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import StandardScaler
 
 from .._internal.arguments import Array
 
@@ -20,21 +19,19 @@ class FeatureEncoder:
         numeric = (x.dtypes == np.float64).to_numpy()
         self.numbers = np.ascontiguousarray(x.iloc[:, numeric].to_numpy(float))
         self.codes = [pd.factorize(words, sort=True)[0] for _, words in x.iloc[:, ~numeric].items()]
-        self.standardize, self.numeric = standardize and numeric.any(), numeric
-
-    def owners(self) -> Array:
-        """Return the position of the feature behind each column, when all rows are coded."""
-        widths = np.array([codes.max() + 1 for codes in self.codes], int)
-        return np.hstack(
-            [np.flatnonzero(self.numeric), np.flatnonzero(~self.numeric).repeat(widths)]
-        )
+        self.standardize = standardize and numeric.any()
+        # The position of the feature behind each column, when all rows are coded.
+        widths = [1] * numeric.sum() + [codes.max() + 1 for codes in self.codes]
+        self.owners = np.argsort(~numeric, kind="stable").repeat(widths)
 
     def code(self, train: Array, query: Array) -> tuple[Array, Array]:
         """Return the features of the training rows and of the query rows, numbers first."""
         rows = np.hstack([train, query])
         numbers = self.numbers[rows]
         if self.standardize:
-            numbers = StandardScaler(copy=False).fit(numbers[: len(train)]).transform(numbers)
+            known = numbers[: len(train)]
+            sd = np.where(np.ptp(known, axis=0) > 0, known.std(axis=0), 1)
+            numbers = (numbers - known.mean(axis=0)) / sd
         one_hot = [codes[rows, None] == np.unique(codes[train]) for codes in self.codes]
         coded = np.hstack([numbers, *one_hot]) if one_hot else numbers
         return coded[: len(train)], coded[len(train) :]

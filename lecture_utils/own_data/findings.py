@@ -16,14 +16,13 @@ from .scores import Scoring
 ONE_SIDED = {"precision", "recall", "f1", "jaccard", "average_precision"}
 
 
-def on_relation(
-    relation: Relation, data: Prepared, shuffled: pd.DataFrame, errors: pd.DataFrame
-) -> Finding:
+def on_relation(relation: Relation, data: Prepared, shuffled: float, errors: pd.DataFrame) -> str:
     """Say how related rows were held out, with the best error of both kinds of fold."""
-    name, words = ("test_mse", "MSE") if data.task == "regression" else ("test_error", "error")
-    honest, leaky = (_rounded(its[name].min(), data.task) for its in (errors, shuffled))
+    words, form = ("MSE", ".3g") if data.task == "regression" else ("error", ".3f")
+    best = errors[f"test_{words.lower()}"].min()
+    honest, leaky = (format(each, ",.0f" if each >= 100 else form) for each in (best, shuffled))
     remedy = f"each of the {data.count_groups():,} groups is held out whole"
-    if relation.reach:
+    if relation.timed:
         remedy = "later dates are held out, and predicted from earlier ones"
     return Finding(
         f"Rows with {relation.what} are related, so {remedy}. The best {words} is then {honest}. "
@@ -33,12 +32,6 @@ def on_relation(
     )
 
 
-def _rounded(error: float, task: str) -> str:
-    if task == "classification":
-        return f"{error:.3f}"
-    return f"{error:,.0f}" if error >= 100 else f"{error:.3g}"
-
-
 def open_question(relation: Relation) -> OpenQuestion:
     """Give the arguments for each reading of a relation that measuring cannot settle."""
     problem = f"Rows with {relation.what} are alike, so the error depends on what you will predict."
@@ -46,7 +39,7 @@ def open_question(relation: Relation) -> OpenQuestion:
         "If it names a subject, and new ones will come": {"groups": relation.name},
         "If it is a real category or quantity": {"groups": False},
     }
-    if relation.reach:
+    if relation.timed:
         problem += " TimeSeriesSplit, from sklearn.model_selection, predicts later rows."
         ways = {
             "If the rows follow each other in time": {"folds": Code("TimeSeriesSplit(5)")},
@@ -59,17 +52,14 @@ def on_own_splits(
     data: Prepared, splits: list[Split], folds: Folds, relation: Relation | None
 ) -> Iterator[str]:
     """The user's own splits stand, so these only say what such splits measure."""
-    forward = all(train.max() < test.min() for train, test in splits)
     if follows_time(folds) and out_of_order(data.dates):
         undated = len(data.y) - len(next(iter(data.dates.values()))[0])
         rest = f", leaving out {undated:,} with no date" if undated else ""
         unsorted = f"The rows are not sorted by the dates in {named(data.dates)}"
         yield Finding(f"{unsorted}, so TimeSeriesSplit took them in order of date{rest}.")
-    elif forward and out_of_order(data.dates):
-        yield Finding(f"Your splits follow the rows, and not the dates in {named(data.dates)}.")
-    elif relation and relation.sure and not (forward or follows_time(folds)):
-        train, test = splits[0]
-        if relation.reach or np.isin(relation.keys[test], relation.keys[train]).any():
+    elif relation and relation.sure and not follows_time(folds):
+        train, test = (relation.keys[rows] for rows in splits[0])
+        if train.max() > test.min() if relation.timed else np.isin(test, train).any():
             yield Finding(
                 f"Your splits put rows with {relation.what} on both sides, and those are related. "
                 "For the error on unrelated rows, give folds as a number."

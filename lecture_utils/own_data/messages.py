@@ -31,7 +31,7 @@ class OpenQuestion(ValueError):
 
     def in_call(self, start: str, given: Arguments) -> "OpenQuestion":
         """Add the whole lines to type. Each has this `start`, and the arguments `given` so far."""
-        self.call, self.given = start, dict(given)
+        self.call, self.given = start, {k: v for k, v in given.items() if v is not None}
         offers = [f"{when}, use {start}, {line})." for when, line in self.offers()]
         self.args = (" ".join([self.problem, *offers]),)
         return self.with_traceback(None)

@@ -5,7 +5,6 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from .._internal.arguments import Array
 from .columns import FEW, outcome_columns, pick
 from .messages import OpenQuestion, named
 
@@ -41,25 +40,29 @@ def gappy_features(
 ) -> dict[Hashable, str]:
     """Find the features whose gaps would drop over half of the rows, or change the target's mix."""
     known = table[target].notna().to_numpy()
-    filled = pick(table, features).notna().to_numpy()[known]
+    filled = pick(table, features).notna().to_numpy()[known].T
     if filled.all():
         return {}
-    z = outcome_columns(table[target][known], task)
-    alone = _skews(filled, z)
-    found = {name: SKEWS for name, skews in zip(features, alone) if skews}
-    # Small gaps add up, so take the other features fullest first, for as long as all is well.
-    order = [i for i in np.argsort(-filled.sum(axis=0), kind="stable") if not alone[i]]
-    complete = np.logical_and.accumulate(filled[:, order], axis=1)
-    skewed, few = _skews(complete, z), complete.mean(axis=0) < 0.5
-    few[:1] = False
-    fine = np.flatnonzero(~skewed & ~few).max(initial=-1) + 1
-    return found | {
-        features[i]: SKEWS if s else SPARSE for i, s in zip(order[fine:], skewed[fine:])
-    }
+    z, kept, found = outcome_columns(table[target][known], task), np.ones(known.sum(), bool), {}
+    # Small gaps add up, so take the features fullest first, and each only if all stays well.
+    for turn, place in enumerate(np.argsort(-filled.sum(axis=1), kind="stable")):
+        count = max(1, np.sum(rows := kept & filled[place]))
+        shift = np.abs(rows @ z).max() / count  # in standard deviations
+        if shift > max(0.1, 3.3 * (1 / count - 1 / len(z)) ** 0.5):
+            found[features[place]] = SKEWS
+        elif turn and count < len(z) / 2:
+            found[features[place]] = SPARSE
+        else:
+            kept = rows
+    return found
 
 
-def _skews(kept: Array, z: Array) -> Array:
-    """For each column of `kept`, say whether those rows' outcomes differ clearly from the whole."""
-    count = kept.sum(axis=0).clip(1)
-    shift = np.abs(z.T @ kept / count).max(axis=0, initial=0)  # in standard deviations
-    return shift > np.maximum(0.1, 3.3 * np.sqrt(1 / count - 1 / len(z)))
+def refuse_gaps(gappy: dict[Hashable, str], chosen: list[Hashable]) -> None:
+    """A feature that was asked for is never left out, so its gaps have to be refused."""
+    if skewing := [name for name, why in gappy.items() if why == SKEWS]:
+        rest = [name for name in chosen if name not in skewing]
+        raise OpenQuestion(
+            f"{named(skewing)} {SKEWS}, so dropping the incomplete rows would change the question. "
+            f"If only those rows matter, first use table = table.dropna(subset={skewing[:20]!r}).",
+            {"To keep all the rows": {"features": rest}} if rest and rest != chosen else {},
+        )

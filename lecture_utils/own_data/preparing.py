@@ -1,7 +1,6 @@
 """Choosing a table's usable rows and columns, and accounting for the rest."""
 
 import difflib
-import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,23 +8,19 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from .._internal.arguments import Array, as_labels, as_numbers
 from . import columns
 from .cells import without_codes
 from .columns import A_DATE, A_LABEL, LEAKS, MIXED, Concerns, holds_numbers, pick
 from .copies import equal_rows
-from .dates import Dates, is_clock, readings
-from .messages import Finding, OpenQuestion, listing, named, shown
-from .missing_values import SKEWS, gappy_features, refuse_codes
-from .numerals import is_number
-from .reading import as_list
+from .dates import CLOCK, Dates, readings
+from .messages import Finding, listing, named, shown
+from .missing_values import gappy_features, refuse_codes, refuse_gaps
 from .total_rows import total_rows
 
 TASKS = ("regression", "classification")
 MAX_CODED_CELLS = 20_000_000
-Names = Iterable[Hashable] | Hashable
 
 
 @dataclass
@@ -47,7 +42,7 @@ class Prepared:
     @cached_property
     def dates(self) -> Dates:
         dated = (item for item in self.columns.items() if self.concerns[item[0]] == A_DATE)
-        return {name: readings(column) for name, column in dated if not is_clock(column)}
+        return {name: readings(its) for name, its in dated if not CLOCK.match(str(its.iloc[0]))}
 
     def grouped_by(self, name: Hashable, keys: Array) -> "Prepared":
         """Return the same rows in groups. The column that gave the keys is then no feature."""
@@ -62,7 +57,7 @@ class Prepared:
 def prepare(
     table: pd.DataFrame,
     target: Hashable,
-    features: Names,
+    features: list[Hashable] | None,
     task: str | None,
     groups: Hashable = None,
     copies: bool | None = None,
@@ -70,93 +65,84 @@ def prepare(
 ) -> Prepared:
     """Check the choice of columns, and drop the rows in which any of them is missing."""
     grouped = [] if groups is None else [groups]
-    _check_arguments(table, target, task, grouped, copies)
+    _check_arguments(table, target, task, {"features": features or [], "groups": grouped}, copies)
     notes, is_read = list(table.attrs.get("notes", [])), "keep" in table.attrs
-    table, converted, strays = columns.with_numbers(
-        without_codes(table, missing or []), target, task
-    )
-    totals = [] if is_read else _totals(table)
-    is_data = ~np.isin(np.arange(len(table)), totals)
-    if totals:
+    table = without_codes(table, missing or [])
+    table, converted, strays = columns.with_numbers(table, target, task)
+    complete = pd.Series(True, table.index)
+    if not is_read and (totals := _totals(table)):
         notes.append(f"Left out row {named(table.index[totals])}, which sums up other rows.")
-    index, table = table.index, table[is_data]
+        complete.iloc[totals] = False
+    table = table[complete.to_numpy()]
     concerns = {name: columns.concern(its, name in strays) for name, its in table.items()}
-    concerns |= target_concerns(table, concerns, target, task, features)
+    if table[target].nunique() < 2:
+        raise ValueError(f"The target {shown(target)} needs at least two different values.")
+    task = task or columns.infer_task(table[target])
+    concerns |= target_concerns(table, concerns, target, task, gaps=features is None)
     on_offer = {name: why for name, why in concerns.items() if name not in grouped}
-    chosen = _choose_features(table, on_offer, target, features)
     # Leaving out a column for a stray word could lose the best feature, so that is never a default.
-    unsure = [name for name, why in on_offer.items() if why == MIXED and features is None]
-    for name in [target, *chosen, *unsure]:
+    usable = [name for name, why in on_offer.items() if not why or why == MIXED and name in strays]
+    chosen = [name for name in (usable if features is None else features) if name != target]
+    for name in [target, *(chosen := list(dict.fromkeys(chosen)))]:
         if name in strays:
             raise columns.StrayText(name, strays[name])
+        if name != target and concerns[name] == A_DATE and not holds_numbers(table[name]):
+            raise ValueError(f"{shown(name)} {A_DATE}. Leave it out, or use a number, like a year.")
     if missing is None:
         refuse_codes(pick(table, [*chosen, target]))
+    if features is not None:
+        refuse_gaps(gappy_features(table, chosen + grouped, target, task), chosen)
 
     gaps = pick(table, list(dict.fromkeys([*chosen, target, *grouped]))).isna()
-    filled = ~gaps.any(axis=1).to_numpy()
+    lost = gaps.any(axis=1).to_numpy()
+    complete.iloc[np.flatnonzero(complete)[lost]], rows = False, table[~lost].infer_objects()
     notes += on_choice(on_offer, chosen, target)
     read = {name: how for name, how in converted.items() if name in gaps}
     notes += [f"Read the text in {named(names)} {how}." for how, names in _alike(read)][:5]
-    if not filled.all():
+    if lost.any():
         counts = gaps.sum().sort_values(ascending=False, kind="stable")
         where = listing(f"{shown(name)}: {n:,}" for name, n in counts.items() if n)
-        notes.append(
-            f"Dropped {sum(~filled):,} of {len(gaps):,} rows for missing values ({where})."
-        )
-    if not chosen:
-        raise ValueError(" ".join(["There is no feature to predict from. Name one.", *notes]))
-    rows = table[filled].infer_objects()
-    if table[target].nunique() < 2:
-        raise ValueError(f"The target {shown(target)} needs at least two different values.")
-    if features is not None:
-        _refuse_gaps(table, chosen, grouped, target, task or columns.infer_task(table[target]))
-    if rows[target].nunique() < 2:
-        problem = f"Too few rows are complete ({len(rows):,}). Leave out the emptiest features."
-        raise ValueError(" ".join([problem, *notes]))
+        notes.append(f"Dropped {sum(lost):,} of {len(gaps):,} rows for missing values ({where}).")
+    if not chosen or rows[target].nunique() < 2:
+        few = f"Too few rows are complete ({len(rows):,}). Leave out the emptiest features."
+        raise ValueError(" ".join([few if chosen else "There is no feature. Name one.", *notes]))
 
-    task = task or columns.infer_task(rows[target])
     x, y = _as_features(pick(rows, chosen)), _as_target(rows[target], task)
     # Rows that differ in a column which was not chosen are no copies, unless it only labels them.
     labels = {name for name, why in concerns.items() if why in (A_LABEL, LEAKS)} - {target}
     labels -= set(chosen) if labels >= set(chosen) else set()
     originals, seem_copies = equal_rows(its for name, its in rows.items() if name not in labels)
     distinct = np.unique(originals) if seem_copies or copies else np.arange(len(rows))
-    repeats = len(rows) - len(np.unique(originals))
-    if repeats and (seem_copies if copies is None else copies):
+    originals = originals if (seem_copies if copies is None else copies) else np.arange(len(rows))
+    if repeats := len(rows) - len(np.unique(originals)):
         fact = (
             f"{repeats:,} of the {len(rows):,} rows repeat an earlier row, and are taken for "
             "copies: a row is held out with its copies, and trained on once. If they are separate,"
         )
         ways = "pass copies=False.", 'choose "are separate cases" under Equal rows.'
         notes.append(Finding(fact, *ways))
-    else:
-        originals = np.arange(len(rows))
     others = rows.drop(columns=[target])
     for level, name in enumerate(rows.index.names):  # an index may hold the subjects or the dates
         values = rows.index.get_level_values(level)
         if (name is not None or values.dtype.kind not in "iu") and (name or "index") not in rows:
             others[name or "index"] = values
             concerns[name or "index"] = columns.concern(others[name or "index"]) or A_LABEL
-    complete = pd.Series(is_data, index)
-    complete.iloc[np.flatnonzero(is_data)[~filled]] = False
-    if (grouping := rows[groups] if grouped else None) is not None:
-        notes.append(
-            f"Each of the {grouping.nunique():,} groups in {shown(groups)} is held out whole."
-        )
-    about_rows = originals, distinct, notes
-    return Prepared(x, y, target, task, grouping, complete, others, concerns, *about_rows)
+    if (keys := rows[groups] if grouped else None) is not None:
+        notes.append(f"Each of the {keys.nunique():,} groups in {shown(groups)} is held out whole.")
+    return Prepared(
+        x, y, target, task, keys, complete, others, concerns, originals, distinct, notes
+    )
 
 
 def target_concerns(
-    table: pd.DataFrame, concerns: Concerns, target: Hashable, task: str | None, features: Names
+    table: pd.DataFrame, concerns: Concerns, target: Hashable, task: str, gaps: bool = True
 ) -> Concerns:
     """Find the columns that are no features for this target."""
-    task = task or columns.infer_task(table[target])
     if table[target].nunique() < 2:
         return {}
     found = columns.row_numbers(table, concerns, target, task)
     usable = [name for name, why in (concerns | found).items() if not why and name != target]
-    return found | (gappy_features(table, usable, target, task) if features is None else {})
+    return found | (gappy_features(table, usable, target, task) if gaps else {})
 
 
 def describe(data: Prepared, how: str) -> Iterator[str]:
@@ -175,14 +161,12 @@ def describe(data: Prepared, how: str) -> Iterator[str]:
     if numerals := [name for name, its in words.items() if columns.mostly_numbers(its)]:
         yield f"Taken as categories, although most values are numbers: {named(numerals)}."
     yield from data.notes
-    twins = []
-    for name, its in (
-        words | ({data.target: classes} if data.task == "classification" else {})
-    ).items():
-        plain = {w: unicodedata.normalize("NFKC", w).casefold().strip(" .") for w in map(str, its)}
-        twins += [(name, same) for _, same in _alike(plain) if len(same) > 1]
-    for name, (one, other, *_) in twins[:3]:
-        yield f"In {shown(name)}, {shown(one)} and {shown(other)} count as different categories."
+    words |= {data.target: classes.tolist()} if data.task == "classification" else {}
+    for name, its in words.items():
+        plain = {word: word.casefold().strip(" .") for word in map(str, its)}
+        if twins := [same for _, same in _alike(plain) if len(same) > 1]:
+            yield f"In {shown(name)}, {named(twins[0])} count as different categories."
+            break
 
 
 def on_choice(concerns: Concerns, features: list[Hashable], target: Hashable) -> Iterator[str]:
@@ -212,36 +196,22 @@ def _totals(table: pd.DataFrame) -> list[int]:
     return total_rows(table.iloc[:, numeric].to_numpy(float, na_value=np.nan), labels)
 
 
-def _refuse_gaps(
-    table: pd.DataFrame, chosen: list, grouped: list, target: Hashable, task: str
-) -> None:
-    """A feature that was asked for is never left out, so its gaps have to be refused."""
-    gappy = gappy_features(table, list(dict.fromkeys(chosen + grouped)), target, task)
-    if skewing := [name for name, why in gappy.items() if why == SKEWS]:
-        rest = [name for name in chosen if name not in skewing]
-        raise OpenQuestion(
-            f"{named(skewing)} {SKEWS}, so dropping the incomplete rows would change the question. "
-            f"If only those rows matter, first use table = table.dropna(subset={skewing[:20]!r}).",
-            {"To keep all the rows": {"features": rest}} if rest and rest != chosen else {},
-        )
-
-
 def _check_arguments(
-    table: object, target: Hashable, task: str | None, grouped: list, copies: object
+    table: object, target: Hashable, task: str | None, names: dict[str, list], copies: object
 ) -> None:
     if not isinstance(table, pd.DataFrame):
         raise ValueError(f"table is a {type(table).__name__}. Use lu.read_table or a DataFrame.")
-    if table.columns.has_duplicates:
-        twice = table.columns[table.columns.duplicated()][0]
-        raise ValueError(f"table has two columns named {shown(twice)}. Rename one of them.")
+    if len(twice := table.columns[table.columns.duplicated()]):
+        raise ValueError(f"table has two columns named {shown(twice[0])}. Rename one of them.")
     if task not in (None, *TASKS):
         raise ValueError(f"task must be 'regression' or 'classification', but is {task!r}.")
-    if not (copies is None or isinstance(copies, bool | np.bool_)):
+    if not isinstance(copies, bool | np.bool_ | None):
         raise ValueError(f"copies must be True, False or None, but is {shown(copies)}.")
     require(table, "target", [target])
-    require(table, "groups", grouped)
-    if target in grouped:
-        raise ValueError(f"{shown(target)} is the target, so it cannot be the groups as well.")
+    for argument, its in names.items():
+        require(table, argument, its)
+        if target in its:
+            raise ValueError(f"{shown(target)} is the target, so it cannot be in {argument} too.")
 
 
 def require(table: pd.DataFrame, argument: str, names: Iterable[object]) -> None:
@@ -251,25 +221,8 @@ def require(table: pd.DataFrame, argument: str, names: Iterable[object]) -> None
             raise ValueError(f"{argument} holds a {type(name).__name__}. Give a column's name.")
         if name not in known:
             close = difflib.get_close_matches(str(name), map(str, table.columns), 1)
-            nearest_first = sorted(table.columns, key=lambda other: str(other) not in close)
-            raise ValueError(
-                f"{argument} names {shown(name)}, but the columns are {named(nearest_first, 600)}."
-            )
-
-
-def _choose_features(
-    table: pd.DataFrame, concerns: Concerns, target: Hashable, features: Names
-) -> list[Hashable]:
-    if features is None:
-        return [name for name, why in concerns.items() if not why and name != target]
-    require(table, "features", names := as_list(features))
-    for name in names:
-        if name == target:
-            raise ValueError(f"{shown(name)} is the target, so it cannot be a feature as well.")
-        if concerns.get(name) == A_DATE and not holds_numbers(table[name]):
-            advice = "Leave it out, or make it a number, like a year."
-            raise ValueError(f"{shown(name)} {A_DATE}. {advice}")
-    return list(dict.fromkeys(names))
+            offer = named(sorted(table.columns, key=lambda other: str(other) not in close), 600)
+            raise ValueError(f"{argument} names {shown(name)}, but the columns are {offer}.")
 
 
 def _as_features(x: pd.DataFrame) -> pd.DataFrame:
@@ -279,12 +232,10 @@ def _as_features(x: pd.DataFrame) -> pd.DataFrame:
     numbers = pd.DataFrame(numbers.to_numpy(float), x.index, numbers.columns)
     if numeric.any():
         as_numbers(numbers, "table")
-    widths = words.nunique()
-    if len(x) * (numeric.sum() + widths.sum()) > MAX_CODED_CELLS:
-        widest = [f" {shown(k)} alone takes {n:,} columns." for k, n in widths.items()]
+    if len(x) * (numeric.sum() + words.nunique().sum()) > MAX_CODED_CELLS:
         raise ValueError(
             f"With a column for each category, the features come to over {MAX_CODED_CELLS:,} "
-            f"cells. Use fewer rows or features.{widest[widths.argmax()] if widest else ''}"
+            "cells. Use fewer rows, or leave out the features with the most categories."
         )
     return pick(pd.concat([numbers, words], axis=1), list(x.columns))
 
@@ -299,12 +250,7 @@ def _as_target(target: pd.Series, task: str) -> Array:
                 "rows. Merge the rare classes or, if it is a quantity, choose regression."
             )
         return classes[codes]
-    if not is_numeric_dtype(target):
-        word = next((value for value in target if not is_number(str(value))), target.iloc[0])
-        if any(is_number(str(value)) for value in target):
-            raise columns.StrayText(target.name, str(word))
-        raise ValueError(
-            f"Regression needs numbers, but the target {shown(target.name)} holds values such as "
-            f"{shown(word)}. Choose classification, or another target."
-        )
+    if target.dtype.kind not in "biuf":
+        problem = f"Regression needs numbers, but the target has {shown(target.iloc[0])}."
+        raise ValueError(f"{problem} Choose classification, or another target.")
     return as_numbers(target.astype(float).to_frame(), "table").ravel()

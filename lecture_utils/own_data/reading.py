@@ -18,8 +18,7 @@ from .messages import OpenQuestion
 from .workbooks import sheet_rows
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
-NOT_READ = {".sav": "SPSS", ".sas7bdat": "SAS", ".xpt": "SAS", ".rds": "R", ".rdata": "R"}
-NOT_READ |= {kind: kind for kind in (".xls", ".ods", ".numbers", ".pdf", ".zip", ".gz", ".json")}
+NOT_READ = {".sav", ".sas7bdat", ".xpt", ".rds", ".rdata", ".xls", ".ods", ".pdf", ".zip", ".json"}
 
 
 def read_table(
@@ -58,36 +57,34 @@ def read_table(
     missing, text, units = as_words(missing), as_words(text), as_words(units)
     skip, keep = _lines(skip, "skip"), _lines(keep, "keep")
     try:
-        content, suffix = _content(path), name.suffix.lower()
+        content, suffix, notes = _content(path), name.suffix.lower(), list[str]()
         if suffix in NOT_READ:
-            raise ValueError(f"{NOT_READ[suffix]} files are not read. Save it as CSV or xlsx.")
-        notes: list[str] = []
+            raise ValueError(f"{suffix} files are not read. Save it as CSV or xlsx.")
         if suffix == ".dta":
-            table = without_codes(_stata(content), missing)
+            table = _stata(content)
         else:
             if suffix in (".xlsx", ".xlsm"):
-                mark, (numbered, notes) = None, sheet_rows(content, sheet)
+                mark, numbered = None, sheet_rows(content, sheet)
             else:
                 source = _text(content, encoding)
-                mark = sep or find_separator(source)
-                numbered = text_rows(source, mark, keep)
+                numbered = text_rows(source, mark := sep or find_separator(source), keep)
             rows = filled_rows(numbered, skip, tabs=mark == "\t")
-            columns, lines, remarks = named_columns(rows, header, pad, keep)
-            notes += remarks
-            table = as_columns(columns, lines, decimal, mark != ",", missing, text, units, keep)
+            columns, lines, notes = named_columns(rows, header, pad, keep)
+            table, bared = as_columns(columns, lines, decimal, mark, missing, text, units, keep)
+            notes += bared
     except OpenQuestion as question:
         given = {"encoding": encoding, "sep": sep, "decimal": decimal, "header": header}
         lists = {"missing": missing, "text": text, "units": units, "skip": skip, "keep": keep}
-        arguments = {**given, "sheet": sheet, **lists, "pad": pad or None}
+        typed = {k: v for k, v in {**lists, "pad": pad}.items() if v}
         question.problem = f"{name.name}: {question.problem}"
-        raise question.in_call(
-            f"lu.read_table({repr(str(path)) if is_path else 'file'}",
-            {key: value for key, value in arguments.items() if value not in (None, [])},
-        ) from None
-    except ValueError as error:
-        raise ValueError(f"{name.name}: {error}") from None
-    for note in (notes := notes + table.attrs.get("notes", [])):
+        start = f"lu.read_table({repr(str(path)) if is_path else 'file'}"
+        raise question.in_call(start, {**given, "sheet": sheet, **typed}) from None
+    except (ValueError, OSError) as error:
+        where = f" (the full path is {name.absolute()})" if isinstance(error, OSError) else ""
+        raise ValueError(f"{name.name}: {error}{where}") from None
+    for note in notes:
         print(note)
+    table = without_codes(table, missing)
     # `cross_validate` repeats the notes, and respects what was declared to be text or data.
     table.attrs = {k: v for k, v in [("notes", notes), ("text", text), ("keep", keep)] if v}
     return table
@@ -109,12 +106,8 @@ def _lines(values: object, argument: str) -> list[int]:
 
 def _content(path: Source) -> bytes:
     if isinstance(path, str | os.PathLike):
-        try:
-            with Path(path).expanduser().open("rb") as file:
-                return _content(file)
-        except OSError as error:
-            problem = f"{error.strerror}. The full path is {Path(path).absolute()}."
-            raise ValueError(problem) from None
+        with Path(path).expanduser().open("rb") as file:
+            return _content(file)
     if not hasattr(path, "read"):
         raise ValueError(f"path is a {type(path).__name__}. Give a file's path, or an open file.")
     start = path.tell() if hasattr(path, "seekable") and path.seekable() else None

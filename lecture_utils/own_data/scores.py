@@ -92,9 +92,9 @@ class FoldScorer:
         constant, y = self._constant(self.y[train], len(test)), self.y[test]
         name = "mse" if self.regression else "error"
         measures = {
-            f"train_{name}": self._errors(trained, self.y[seen]),
-            f"test_{name}": self._errors(held_out, y),
-            "baseline": self._errors(constant, y),
+            f"train_{name}": self.errors(trained, self.y[seen]),
+            f"test_{name}": self.errors(held_out, y),
+            "baseline": self.errors(constant, y),
         }
         if self.scorer is not None:
             measures["train_score"] = self._scores(trained, self.y[seen], required=False)
@@ -142,7 +142,7 @@ class FoldScorer:
         commonest = self.classes.to_numpy()[np.full((1, rows), counts.argmax())]
         return Fit(commonest, np.tile(counts / len(y_train), (1, rows, 1)))
 
-    def _errors(self, fit: Fit, y: Array) -> Array:
+    def errors(self, fit: Fit, y: Array) -> Array:
         return np.mean((fit.values - y) ** 2 if self.regression else fit.values != y, axis=-1)
 
     def _scores(self, fit: Fit, y: Array, required: bool = True) -> Array:

@@ -6,42 +6,37 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._internal.arguments import Array
+from .numerals import NO_NUMBER, is_nearly_number
 
 FOOT = 6  # the last rows, which may be several summaries and a note
 LABEL = re.compile(r"\b((sub)?totals?|sum|mean|average|avg)\b", re.IGNORECASE)
 RARE, VERY_RARE = 2e-3, 1e-5  # the chance of an accident, for a row with a name and without
 
 
-def total_rows(numbers: Array, labels: Sequence[Sequence[object]]) -> list[int]:
-    """Return the positions of the rows that sum up others. `labels` are the columns of words."""
-    n, found = len(numbers), list[int]()
-    if n < 3 or not numbers.size:
-        return found
+def total_rows(numbers: Array, columns: Sequence[Sequence[object]]) -> list[int]:
+    """Return the positions of the rows that sum up others. Their labels are among `columns`."""
+    n, found, row = len(numbers), list[int](), -1
     numbers = np.where(np.abs(numbers) < 1e100, numbers, np.nan)
-    ends, start = {0, *range(max(2, n - FOOT), n)}, 0
-    while start < n and len(found) < 100:
+
+    def is_summary(row: int) -> bool:
+        earlier = [np.delete(numbers[:row], found, axis=0)] if found else []
+        blocks = [numbers[start:row] if row else numbers[1:], *earlier]
+        labels = [(str(cells[row]), cells) for cells in columns]
+        return any(_sums_up(numbers[row : row + 2], block, labels) for block in blocks)
+
+    while n > 2 and len(found) < 100:
         # A subtotal, wherever it stands, is the sum of the rows since the last one.
-        values = np.nan_to_num(numbers[start:])
+        values = np.nan_to_num(numbers[(start := row + 1) :])
         adds_up = np.isclose(values.cumsum(axis=0), 2 * values, rtol=1e-3, atol=0) & (values != 0)
         mostly = 2 * adds_up.sum(axis=1) >= np.count_nonzero(values, axis=1).clip(1)
-        for row in sorted({*(start + np.flatnonzero(mostly)[:20]).tolist(), *ends} - {1}):
-            blocks = [
-                numbers[start:row],
-                np.delete(numbers[:row], [i for i in found if i < row], 0),
-            ]
-            if row >= start and any(
-                _sums_up(numbers[row : row + 2], block, [(c[row], c) for c in labels])
-                for block in (blocks[: 1 + bool(found)] if row else [numbers[1:]])
-            ):
-                found.append(row)
-                break
-        else:
+        rows = {0, *(start + np.flatnonzero(mostly)[:20]).tolist(), *range(n - FOOT, n)} - {1}
+        if (row := next((i for i in sorted(rows) if i >= start and is_summary(i)), -1)) < 0:
             break
-        start = row + 1
+        found.append(row)
     return found
 
 
-def _sums_up(pair: Array, others: Array, labels: list[tuple[object, Sequence[object]]]) -> bool:
+def _sums_up(pair: Array, others: Array, labels: list[tuple[str, Sequence[object]]]) -> bool:
     """Judge the first row of `pair`. Small tables add up by accident, which has to be unlikely."""
     usable = np.isfinite(pair[0]) & (np.isfinite(others).sum(axis=0) >= 2)
     if not usable.any():
@@ -53,9 +48,7 @@ def _sums_up(pair: Array, others: Array, labels: list[tuple[object, Sequence[obj
     is_total = np.abs(row - total) <= step * np.where(step < 1, 1 + len(others) ** 0.5, 1) / 2
     is_total &= np.count_nonzero(np.nan_to_num(others), axis=0) >= 2
     is_mean = ~is_total & (np.abs(row - mean) <= 0.501 * _last_place(row[None]))
-    words = [
-        (str(word), cells) for word, cells in labels if not re.fullmatch(r"[\W\d]+", str(word))
-    ]
+    words = [(w, its) for w, its in labels if not (is_nearly_number(w) or w.lower() in NO_NUMBER)]
     own = [word for word, cells in words if list(cells).count(word) == 1]
     # "Average" may be a rating, but "Subtotal" recurs by its nature.
     if any(map(LABEL.search, own)) or any("total" in word.lower() for word, _ in words):

@@ -5,7 +5,6 @@ import re
 import zipfile
 import zlib
 from datetime import datetime
-from itertools import pairwise
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -14,26 +13,19 @@ from .messages import OpenQuestion, named
 from .numerals import Cell, Numbered
 
 MAX_AREA = 25_000_000  # calamine sets 32 bytes aside for every cell up to the last, filled or not
-FAR = 26  # a few cells beyond this many empty columns are no part of the table
 
 
-def sheet_rows(content: bytes, sheet: str | None) -> tuple[Numbered, list[str]]:
-    """Return the numbered rows of the table's sheet, and a note on any cells left out."""
+def sheet_rows(content: bytes, sheet: str | None) -> Numbered:
+    """Return the numbered rows of the table's sheet."""
     try:
         _check_size(zipfile.ZipFile(io.BytesIO(content)))
         rows = _table_sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), sheet)
     except (zipfile.BadZipFile, zlib.error, CalamineError):
         problem = "It is not an xlsx workbook, or it has a password. Save it again as xlsx or CSV."
         raise ValueError(problem) from None
-    counts = [len(column) - column.count("") for column in zip(*rows)]
-    if sum(counts) > MAX_CELLS:
-        raise ValueError(TOO_LARGE)
-    filled, half = [n for n, count in enumerate(counts) if count], max(counts, default=0) / 2
-    ends = (a + 1 for a, b in pairwise(filled) if b - a > FAR and max(counts[b:]) < half)
-    width = next(ends, len(counts))
-    numbered = ((n, [_cell(value) for value in row[:width]]) for n, row in enumerate(rows, start=1))
-    far = sum(counts[width:])
-    return numbered, [f"Left out {far:,} cell(s) far to the right of the table."] if far else []
+    # Empty columns past Z go, or one cell far to the right would make every row too long.
+    kept = [n for n, cells in enumerate(zip(*rows)) if n < 26 or cells.count("") < len(cells)]
+    return ((line, [_cell(row[n]) for n in kept]) for line, row in enumerate(rows, start=1))
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
@@ -55,19 +47,17 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 
 def _table_sheet(book: CalamineWorkbook, sheet: str | None) -> list[list]:
-    if sheet in book.sheet_names:
-        return book.get_sheet_by_name(str(sheet)).to_python(skip_empty_area=False)
-    # A sheet of notes beside the table is no reason to ask which one is meant.
-    names: list[str] = []
-    found: list[list] = []
-    for page in book.sheets_metadata:
-        if page.visible == SheetVisibleEnum.Visible and page.typ == SheetTypeEnum.WorkSheet:
-            rows = _table_sheet(book, page.name)
-            if any(len(row) - row.count("") > 1 for row in rows):
-                names, found = [*names, page.name], rows
-            found = found or rows
-    if sheet is not None or len(names) > 1:
-        names = names or book.sheet_names
+    shown = (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet)
+    names = [page.name for page in book.sheets_metadata if (page.visible, page.typ) == shown]
+    tables, found = list[str](), list[list]()
+    for name in [str(sheet)] if sheet in book.sheet_names else names:
+        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        # A sheet of notes beside the table is no reason to ask which one is meant.
+        if any(len(row) - row.count("") > 1 for row in rows):
+            tables, found = [*tables, name], rows
+        found = found or rows
+    if len(tables) > 1 or sheet not in (None, *book.sheet_names):
+        names = tables or book.sheet_names
         first = {"For the first": {"sheet": names[0]}}
         raise OpenQuestion(f"Its sheets are [{named(names)}].", first)
     return found
@@ -78,4 +68,4 @@ def _cell(value: object) -> Cell:
         return int(value) if value.is_integer() and abs(value) < 2**63 else value
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
-    return value if type(value) is int else str(value)
+    return value if type(value) is int else str(value).replace("\0", "")

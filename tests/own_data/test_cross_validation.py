@@ -136,7 +136,7 @@ def test_says_what_it_drops_and_leaves_out(table, capsys):
         "Left out 'day', which holds dates or times.",
         "Left out 'lab', which is constant.",
         "Dropped 2 of 60 rows for missing values ('a': 2).",
-        "In 'group', 'P' and 'p' count as different categories.",
+        "In 'group', 'P', 'p' count as different categories.",
     ]
     assert everything.equals(lu.cross_validate(table, "y", ["a", "b", "group"], levels=3))
     lu.cross_validate(table, "y", ["b", "row"], levels=3)
@@ -162,11 +162,11 @@ def test_concerns(name, values, expected):
     assert expected in found and bool(found) == bool(expected)
 
 
-@pytest.mark.parametrize("twin", ["p.", "ｐ"])
+@pytest.mark.parametrize("twin", ["p.", "P"])
 def test_points_out_a_category_typed_in_two_ways(table, twin, capsys):
     table.loc[59, "group"] = twin
     lu.cross_validate(table, "y", levels=1)
-    assert f"'p' and {twin!r} count as different" in capsys.readouterr().out
+    assert f"'p', {twin!r} count as different" in capsys.readouterr().out
 
 
 @pytest.mark.filterwarnings("error")

@@ -64,6 +64,12 @@ CASES = {
         "id,cycles,home\n" + SURVEY,
     ),
     "one column under a comma": ("mass, kg\n1,5\n2,25\n", '"mass, kg"\n1.5\n2.25'),
+    "one column of surnames first": ("name\nLee, Ann\nChan, Bo\n", 'name\n"Lee, Ann"\n"Chan, Bo"'),
+    "one column with some commas": ("town\nOslo\nBath, UK\nRome\n", 'town\nOslo\n"Bath, UK"\nRome'),
+    "commas in the title and in the cells": (
+        "Class, May\nname, first;n\nLee, Ann;2\nChan, Bo;1\n",
+        '"name, first",n\n"Lee, Ann",2\n"Chan, Bo",1',
+    ),
     "one column of two words": ("full name\nAnn Lee\nBo Chan\n",) * 2,
     "one column of addresses": ("street address\n12 High St\n4 Low Rd\n",) * 2,
     "words with single spaces": ("a b c\nx y z\np q r\n", "a,b,c\nx,y,z\np,q,r"),
@@ -144,7 +150,7 @@ def test_stata_is_read_by_its_suffix_and_other_formats_are_named():
     people.to_stata(file, write_index=False)
     content = file.getvalue()
     pd.testing.assert_frame_equal(read(content, "a.dta", missing=-9), people.replace(-9, np.nan))
-    for name, cause in [("a.sav", "SPSS"), ("a.sas7bdat", "SAS"), ("a.csv", "not text")]:
+    for name, cause in [("a.sav", "sav files"), ("a.xpt", "xpt files"), ("a.csv", "not text")]:
         with pytest.raises(ValueError, match=f"{cause}.*ave it as CSV or xlsx.$"):
             read(content, name)
     with pytest.raises(ValueError, match="cannot be read as a Stata file"):

@@ -3,6 +3,7 @@
 import datetime
 import html
 import re
+from types import SimpleNamespace
 
 import ipywidgets as widgets
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 
 import lecture_utils as lu
 from lecture_utils.explorers import output
-from lecture_utils.own_data.form import TableForm
+from lecture_utils.own_data.form import TableForm, table_form
 
 ROWS = [f"{n};{n % 7},5;{'été' if n % 7 > 3 else 'hiver'}" for n in range(40)]
 SEASONS = "\n".join(["id;warmth;season", *ROWS])
@@ -20,6 +21,17 @@ SEASONS = "\n".join(["id;warmth;season", *ROWS])
 @pytest.fixture
 def form():
     return TableForm("penguins")
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Drawing is most of a run's time. With this, `run` returns the MSEs that it would draw."""
+
+    def stand_in(result, _):
+        mse = result.errors.get("test_mse")
+        return SimpleNamespace(mse=mse, widget=widgets.VBox(), close=lambda: None)
+
+    monkeypatch.setattr(table_form, "table_explorer", stand_in)
 
 
 def upload(form, name, content):
@@ -71,6 +83,7 @@ def test_a_picture_never_outlives_its_settings(form):
     assert form.run() and form.path.value == ""
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_path_with_spaces_accents_and_windows_quotes(form, tmp_path):
     path = tmp_path / "mes données.csv"
     path.write_text(SEASONS, encoding="utf-8")
@@ -79,6 +92,7 @@ def test_path_with_spaces_accents_and_windows_quotes(form, tmp_path):
     assert form.run() and "Left out 'id', which looks like an identifier" in message(form)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_upload_that_needs_an_argument(form):
     upload(form, "seasons.csv", f"{SEASONS}\nSource: a diary".encode("cp1252"))
     assert "skip=[42]" in message(form) and "Read with" in message(form)
@@ -100,6 +114,7 @@ def test_limits_are_messages_in_the_form(form):
     assert not form.button.disabled
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_says_when_the_training_error_comes_from_a_sample():
     x = np.random.default_rng(0).normal(size=(2300, 2))
     form = TableForm(pd.DataFrame(x))
@@ -163,22 +178,24 @@ def findings(form):
     return re.findall('<div role="alert".*?>(.*?)</div>', message(form))
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_related_rows_come_first_and_a_control_overrides_them():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(20, 3)).repeat(3, axis=0) + rng.normal(0, 0.01, (60, 3))
     form = TableForm(pd.DataFrame(x).assign(subject_id=np.arange(60) // 3))
     assert form.run() and "each of the 20 groups" in findings(form)[0]
     form.groups.label = re.search('choose "(.*)" under Groups', findings(form)[0])[1]
-    assert form.run().controls["k"].value <= 2 and not findings(form)
+    assert form.run().mse.idxmin() <= 2 and not findings(form)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_each_reading_of_an_order_has_its_control():
     form = TableForm(pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)).cumsum(axis=0)))
     assert form.run() is None
     shown = []
     for label in re.findall('choose "(.*?)" under Groups', message(form)):
         form.groups.label = label
-        shown.append(float(re.search(r"MSE ([\d.]+)", form.run().still().answer_html())[1]))
+        shown.append(form.run().mse.min())
     assert shown[0] > 3 * shown[1]
 
 
@@ -188,17 +205,19 @@ def plain():
     return pd.DataFrame(x, columns=["y", "a", "b"]).assign(y=lambda t: t.y / 3 + t.a)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_copies_come_first_as_a_finding_and_a_control_overrides_them(plain):
     once = TableForm(plain, "y")
     twice = TableForm(pd.concat([plain, plain]).assign(id=range(120)), "y")
-    assert twice.run().controls["k"].value == once.run().controls["k"].value > 1
+    assert twice.run().mse.idxmin() == once.run().mse.idxmin() > 1
     assert not findings(once) and "under Equal rows" in findings(twice)[0]
     assert message(twice).index("copies") < message(twice).index("Regression")
     twice.copies.label = "are separate cases"
-    assert twice.run().controls["k"].value == 1 and not findings(twice)
+    assert twice.run().mse.idxmin() == 1 and not findings(twice)
 
 
 @pytest.mark.parametrize("uploaded", [False, True])
+@pytest.mark.usefixtures("undrawn")
 def test_a_code_for_missing_is_mended_in_read_with_and_the_choices_stay(plain, uploaded):
     plain.loc[[3, 9], "a"] = -200
     form = TableForm(plain)
@@ -215,6 +234,7 @@ def test_a_code_for_missing_is_mended_in_read_with_and_the_choices_stay(plain, u
     assert form.run() and "Dropped 2 of 60" in message(form) and not findings(form)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_stray_word_in_a_data_frame_is_mended_in_read_with(plain):
     form = TableForm(plain.assign(y=["lost", *plain.y[1:]]))
     form.target.value = "y"
@@ -223,6 +243,7 @@ def test_a_stray_word_in_a_data_frame_is_mended_in_read_with(plain):
     assert form.run() and "of 'y' on 2 features, 59 rows" in message(form)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_numbers_held_as_text_are_offered_as_numbers():
     rows = pd.DataFrame({"a": [*map(str, np.arange(39) / 7), "?"], "y": np.arange(40) % 13 / 2})
     form = TableForm(rows)

@@ -82,6 +82,31 @@ def test_a_panel_of_a_few_firms_is_refused_with_a_line_for_each(names, shuffled)
     assert_frame_equal(first_advice(refusal, table), errors(table, groups="firm"))
 
 
+@pytest.mark.parametrize("name, count", [("subject", 3), ("device_id", 2)])
+def test_a_very_few_subjects_are_known_by_the_columns_name(name, count):
+    rng, who = np.random.default_rng(0), np.arange(count).repeat(20)
+    usual = rng.normal(size=(count, 4))[who] + rng.normal(0, 0.1, (len(who), 4))
+    table = pd.DataFrame(usual, columns=[*"abcy"]).assign(**{name: np.array([*"ABC"])[who]})
+    with pytest.raises(ValueError, match=f"groups='{name}'.*groups=False") as refusal:
+        errors(table.sample(frac=1, random_state=0))
+    assert (
+        first_advice(refusal, table).test_mse.min() > 10 * errors(table, groups=False).test_mse[1]
+    )
+
+
+def test_a_few_subjects_in_names_are_held_out_though_each_has_every_class(capsys):
+    rng, rows = np.random.default_rng(0), np.arange(150)
+    x = rng.normal(size=(15, 4))[rows // 10] + rng.normal(0, 0.05, (150, 4))
+    table = pd.DataFrame(x).assign(y=rows // 10 % 3, name=[f"S{n // 30}_{n % 30}" for n in rows])
+    assert errors(table).test_error.min() > 0.4
+    assert "each of the 5 groups" in capsys.readouterr().out
+
+
+def test_a_smooth_curve_in_order_of_its_feature_is_no_order_in_time():
+    x = np.linspace(0, 7, 80)
+    assert errors(pd.DataFrame({"x": x, "y": np.sin(x)})).test_mse[1] < 0.01
+
+
 def test_a_measurement_that_only_grows_does_not_hide_an_order_in_time(walks):
     with pytest.raises(ValueError, match="in time"):
         errors(walks.assign(people=1.01**walks.index))

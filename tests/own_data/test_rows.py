@@ -151,6 +151,9 @@ def test_dates_that_leave_the_order_open_are_refused(table):
             errors(unsorted, folds=FORWARD)
 
 
-def test_own_forward_splits_on_unsorted_dates_get_a_note(table, capsys):
-    errors(table.assign(day=DAYS)[::-1], folds=list(FORWARD.split(table)))
-    assert "and not the dates in 'day'" in capsys.readouterr().out
+def test_own_forward_splits_that_go_against_the_dates_get_a_note(table, capsys):
+    walks = table.assign(y=table.a.cumsum(), b=table.a.cumsum() + table.b.cumsum(), day=DAYS)
+    errors(walks[::-1], folds=list(FORWARD.split(table)))
+    assert "nearby dates in 'day' on both sides" in capsys.readouterr().out
+    errors(walks, folds=list(FORWARD.split(table)))
+    assert "both sides" not in capsys.readouterr().out

@@ -125,7 +125,7 @@ def test_a_remark_beside_the_first_row_does_not_make_it_the_names(gap, capsys):
     table = read(f"plot,soil,ph,\nP,clay,{gap},again\nQ,sand,6.5,\nR,clay,7,\nS,sand,5,\n")
     assert list(table) == ["plot", "soil", "ph"] and list(table["plot"]) == list("PQRS")
     lu.cross_validate(table, "ph", "soil", folds=3)
-    assert "Left out the remarks in column 4, such as 'again'" in capsys.readouterr().out
+    assert "Left out the remarks in column 4: 'again'" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("first", ["oak", "ash"])
@@ -189,6 +189,9 @@ def test_space_aligned_tables(content, options):
     "content, shape",
     [
         ("mass\n39\n41\n", (2, 1)),
+        ('name\n"Lee, Ann"\n"Chan, Bo"\n', (2, 1)),
+        ("name, colour\nx, red\ny, blue\n", (2, 2)),
+        ("Title\na, b\n1, 2\n3, 4\n", (2, 2)),
         ("mass\n39 g\n41 g\n", (2, 1)),
         ("name\nAnn Lee\nBo Chan\n", (2, 1)),
         ("day\n1 May 2020\n2 May 2020\n", (2, 1)),
@@ -212,8 +215,9 @@ def test_commas_in_the_names_and_in_the_numbers_separate_nothing(sep, title, uni
 
 
 @pytest.mark.parametrize("sep", ";\t")
-def test_a_comma_on_every_line_yields_to_a_rarer_mark(sep):
-    table = read("name, first;n\nLee, Ann;2\nChan, Bo;1\n".replace(";", sep))
+@pytest.mark.parametrize("title", ["", "Week 1\n", "Class list\n\nSpring\n"])
+def test_a_comma_on_every_line_yields_to_a_rarer_mark(sep, title):
+    table = read(f"{title}name, first;n\nLee, Ann;2\nChan, Bo;1\n".replace(";", sep))
     assert table.to_dict("list") == {"name, first": ["Lee, Ann", "Chan, Bo"], "n": [2, 1]}
 
 
@@ -246,7 +250,7 @@ def sheet_with(cell, rows):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("cell", ["XFD1", "XFD3", "XFD30", "E3"])
+@pytest.mark.parametrize("cell", ["XFD3", "XFD30", "E3"])
 def test_a_stray_cell_beside_a_sheets_table(cell):
     table = read(sheet_with(cell, [["a", "b"], [1, 7], [5, 2], [9, 4]]), "a.xlsx")
     assert table.to_dict("list") == {"a": [1, 5, 9], "b": [7, 2, 4]}

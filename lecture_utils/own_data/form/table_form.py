@@ -15,7 +15,7 @@ from ...explorers.output import between_cells, show_widget, still_class
 from ..columns import Concerns, StrayText, concern, infer_task, with_numbers
 from ..cross_validation import LARGEST_K, TRAINING_SAMPLE, validate
 from ..messages import OpenQuestion, shown
-from ..preparing import TASKS, Names, on_choice, prepare, require, target_concerns
+from ..preparing import TASKS, on_choice, prepare, require, target_concerns
 from ..reading import Source, as_list
 from .figure import MAX_CLASSES, table_explorer
 from .long_list import LongList
@@ -23,6 +23,7 @@ from .messages import message_html, refusal_lines
 from .sources import read_again, read_source, typed_arguments, upload_button, uploaded_file
 
 Item = TypeVar("Item")
+Names = Iterable[Hashable] | Hashable
 MAX_K = 500  # every prediction at every K is kept, for the slider
 READY = "Choose the target and the features, then press Cross-validate."
 EQUAL_ROWS = [
@@ -203,13 +204,13 @@ class TableForm:
         if self.target.value is None:
             return
         others = {name: why for name, why in self.concerns.items() if name != self.target.value}
-        others |= target_concerns(self._typed, self.concerns, self.target.value, None, None)
+        inferred = infer_task(self._typed[self.target.value])
+        others |= target_concerns(self._typed, self.concerns, self.target.value, inferred)
         self._doubtful = {name for name, why in others.items() if why}
         self.features.options = [
             (f"{name} ({why})" if why else str(name), name) for name, why in others.items()
         ]
         self.features.value = tuple(name for name, why in others.items() if not why)
-        inferred = infer_task(self._typed[self.target.value])
         self.task.options = [(f"{inferred} (inferred)", None), *[(task, task) for task in TASKS]]
         self.task.index = 0
         self._offer_scores()
