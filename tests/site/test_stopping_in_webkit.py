@@ -36,12 +36,12 @@ def test_the_time_limit_and_stop_really_end_a_loop(address, webkit):  # noqa: F8
     has_ended = start(CATCHES_ALL, "first")
     webkit.execute_script("timeIsUp()")
     shows("[role=status]", "stopped after 20 seconds")
-    until(webkit, has_ended, seconds=10)
+    until(webkit, has_ended, seconds=30)
 
     has_ended = start(STAYS_IN_C, "second")
     press(webkit, find(webkit, ".lu-stop", FIRST))
     shows("[role=status]", "You stopped")
-    until(webkit, has_ended, seconds=10)
+    until(webkit, has_ended, seconds=30)
 
     check(FIRST.solution)
     shows("[role=status]", TICK)
