@@ -108,7 +108,8 @@ def _by_rotation(x: Array, y: Array, tolerance: float) -> Array:
             taken = [np.where(collinear, *pair) for pair in zip(left_out, taken)]
         rows = [np.concatenate(pair, axis=1) for pair in zip(left_out, taken)]
         subsets = np.concatenate([subsets, subsets | 1 << feature])
-        residual_sums, sizes = sum(row[-1] ** 2 for row in rows), np.bitwise_count(subsets)
+        residual_sums = sum((row[-1] ** 2 for row in rows), np.zeros(len(subsets)))
+        sizes = np.bitwise_count(subsets)
         best = _least_of_each_size(residual_sums, sizes)
         if len(rows) > 1:
             hopeful = rows[-1][0] ** 2 < (residual_sums[best] - NEGLIGIBLE**2 * (y @ y)).take(sizes)
