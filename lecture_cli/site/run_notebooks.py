@@ -44,8 +44,11 @@ def run_notebooks(files: dict[str, bytes], cache: Path) -> dict[str, NotebookNod
         stored[name] = cache / name / f"{key[:20]}.json"
         with suppress(FileNotFoundError):
             recorded[name] = stored[name].read_bytes()
-    # The largest first, so that no core is left with a long chapter at the end.
-    stale = sorted((x for x in notebooks if x not in recorded), key=lambda x: -len(files[x]))
+    # The slowest first, so that no core is left with a long chapter at the end. Settings multiply
+    # with an explorer's sliders, so those say more than the file's size does.
+    sliders = {name: max(x.count("lu.slider(") for x in sources[name]) for name in notebooks}
+    stale = [name for name in notebooks if name not in recorded]
+    stale.sort(key=lambda name: (sliders[name], len(files[name])), reverse=True)
     print(f"Recording {len(stale)} of {len(notebooks)} notebooks.", flush=True)
     runs = _run_all({x: (sources[x], stored[x]) for x in stale}, data) if stale else ()
     for done, (name, recording, seconds) in enumerate(runs, start=1):
