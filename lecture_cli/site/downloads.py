@@ -49,15 +49,15 @@ def downloads(
     course: dict[str, bytes], address: str | None, repo: str | None, declared: Course
 ) -> dict[str, bytes]:
     files = {f"notebooks/{name}": content for name, content in course.items()}
-    packed, bundled = dict(course), dict(course)
+    packed = dict(course)
     for name in (name for name in course if name.endswith(".ipynb")):
         notebook = nbformat.v4.upgrade(nbformat.reads(course[name].decode(), as_version=4))
-        # Pictures are most of a notebook, so the site keeps one copy of each, and the wheel none.
+        # Pictures are most of a notebook, so a download has one copy of each, and the bundle none.
         for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
             if "image/png" in output.get("data", {}):
                 output.data.pop("text/html", None)
                 output.data["image/png"] = with_palette(output.data["image/png"])
-        packed[name], bundled[name] = _as_file(_without_outputs(notebook)), _as_file(notebook)
+        packed[name] = _as_file(_without_outputs(notebook))
         # For download.js, on a page that is opened from a disk.
         script = f"document.currentScript.notebook = {json.dumps(packed[name].decode())};\n"
         files[f"notebooks/{name}.js"] = script.encode()
@@ -65,7 +65,7 @@ def downloads(
             source = SET_UP.format(address=address, pointer=POINTER)
             notebook.cells.insert(0, nbformat.v4.new_code_cell(source, id="install-the-library"))
         files[f"notebooks/{name}"] = _as_file(notebook)
-    files[BUNDLE] = zipped(bundled | library_and_readme(packed, declared))
+    files[BUNDLE] = zipped(packed | library_and_readme(packed, declared))
     if address:
         wheel, content = student_wheel(packed, hosted=True)
         files |= {wheel: content, POINTER: f"{address}{quote(wheel)}\n".encode()}

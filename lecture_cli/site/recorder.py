@@ -99,7 +99,7 @@ def _one_control_moved(spec: dict) -> Iterator[list[int]]:
 
 def _packed(batch: dict) -> str:
     text = json.dumps(batch, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(text.encode(), 8, mtime=0)).decode()
 
 
 def _show_with_tiles(fig: Figure, alt: str) -> None:

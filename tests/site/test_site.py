@@ -83,6 +83,10 @@ def test_without_an_address_the_notebooks_gain_nothing():
     offered, stored = files["notebooks/01-knn.ipynb"], COURSE["01-knn.ipynb"]
     assert offered.count(b'"image/png"') == stored.count(b'"image/png"') > 0
     assert len(offered) < 0.7 * len(stored)  # each picture once
+    with zipfile.ZipFile(BytesIO(files[BUNDLE])) as bundle:
+        cells = nbformat.reads(bundle.read("01-knn.ipynb").decode(), 4).cells
+    assert [x.source for x in cells] == [x.source for x in nbformat.reads(stored.decode(), 4).cells]
+    assert not any(cell.get("outputs") for cell in cells)
 
 
 def test_with_an_address_one_cell_leads_to_the_wheel(site):
