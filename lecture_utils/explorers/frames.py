@@ -79,6 +79,7 @@ class Frames:
         self._before_layout: tuple[Scene, list[Legend]] | None = None
         self._ruler = RendererAgg(1, 1, fig.dpi)  # a canvas forgets its measures at each new size
         self._limits: dict[Axis, np.ndarray] = {}
+        self._first: Scene
         self._start_afresh()
 
     def render(self, **settings: object) -> tuple[str, str]:
