@@ -30,7 +30,7 @@ def majorities(x: np.ndarray, y: np.ndarray, queries: np.ndarray, ks: list[int])
     x, queries = x.astype(np.float32), queries.astype(np.float32)
     reach = [
         np.sort((queries[:, :1] - own[:, 0]) ** 2 + (queries[:, 1:] - own[:, 1]) ** 2)
-        for own in (x[y == 0], x[y == 1])
+        for own in (x[y == label] for label in (0, 1))
     ]
     return np.array([reach[1][:, k // 2] < reach[0][:, k // 2] for k in ks], dtype=int)
 
