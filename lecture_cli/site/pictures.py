@@ -14,10 +14,10 @@ MOST_ERROR = 12  # of 255, in any channel of any pixel
 def with_palette(png: str) -> str:
     """Take and return a PNG in base 64. One that would suffer comes back as it is."""
     try:
-        image = Image.open(io.BytesIO(base64.b64decode(png)), formats=["PNG"])
-        if image.mode not in ("RGB", "RGBA"):
+        stored = Image.open(io.BytesIO(base64.b64decode(png)), formats=["PNG"])
+        if stored.mode not in ("RGB", "RGBA"):
             return png
-        image, dpi = image.convert("RGBA"), image.info.get("dpi")
+        image, dpi = stored.convert("RGBA"), stored.info.get("dpi")
     except (OSError, ValueError):
         return png
     if not (counted := image.getcolors(MOST_COLOURS)):

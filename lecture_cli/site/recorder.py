@@ -72,7 +72,9 @@ def _recordings(explorer: Explorer, smaller: Explorer) -> list[dict[str, Any]]:
     # These first, so that their batch holds no piece of any other frame.
     first_moves = list(_one_control_moved(spec))
     explorer.prepare(first_moves, smaller)
-    near = [needed and one.record(first_moves, narrow=narrow) for one, narrow, needed in layouts]
+    near = [
+        one.record(first_moves, narrow=narrow) if needed else {} for one, narrow, needed in layouts
+    ]
     explorer.prepare(None, smaller)
     return [
         _near_and_whole(spec, batch, one.record_all(narrow)) if needed else {}
@@ -106,14 +108,19 @@ def _show_with_tiles(fig: Figure, alt: str) -> None:
     """Say where a still picture's panels are, so that a phone can stack them."""
     frames = Frames(fig, lambda: "")
     with frames.showing({}):
-        with steady_ticks(fig):
-            boxes = tiles(fig)
+        boxes = _measured(fig)
         narrow, found = narrow_width(fig, boxes), _tiles(fig, boxes)
         output.show_figure(fig, alt)
     if narrow:
         with frames.showing({}, narrow):
-            found = _tiles(fig, tiles(fig)) | {"png": output.sharp_png(fig)}
+            found = _tiles(fig, _measured(fig)) | {"png": output.sharp_png(fig)}
     display({TILES: found}, raw=True)
+
+
+def _measured(fig: Figure) -> list[Bbox]:
+    with steady_ticks(fig):
+        fig.draw_without_rendering()  # a legend places its entries only when it is drawn
+        return tiles(fig)
 
 
 def _tiles(fig: Figure, boxes: list[Bbox]) -> dict[str, object]:
