@@ -41,7 +41,15 @@ def launcher() -> Iterator[Provision]:
         env=ONE_CORE | os.environ | INLINE,
         start_new_session=True,  # Ctrl-C is for the build, which then closes the pipe
     ) as server:
-        yield partial(_Forked, server, threading.Lock())
+        turn = threading.Lock()
+        try:
+            yield partial(_Forked, server, turn)
+        finally:
+            if not turn.acquire(timeout=0.5):  # it is still importing, and so has no kernel yet
+                server.kill()
+                turn.acquire()
+            server.communicate()
+            turn.release()
 
 
 class _Ordinary(LocalProvisioner):
