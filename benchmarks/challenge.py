@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.model_selection import KFold, cross_val_predict
 
 import lecture_utils as lu
 from lecture_cli.challenge.key import Key
@@ -22,6 +23,7 @@ from lecture_utils.challenge.scoring import mark_honesty, mark_skill
 
 KS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 70])
 SHARES = 0.04, 0.06, 0.08, 0.12, 0.16, 0.22, 0.3, 0.4, 0.55
+FORESTS = 40  # the students who also try a forest, which takes half a minute each
 
 
 class Fit(NamedTuple):
@@ -66,12 +68,10 @@ def shuffled_knn(train: Columns, test: Columns, names: list[str]) -> Fit:
 
 
 def shuffled_forest(train: Columns, test: Columns) -> Fit:
-    """Its out-of-bag rows are held out at random, as in shuffled folds, but it is fitted once."""
     names = [*FEATURES, "day"]  # with the day it earns more than without
-    forest = RandomForestRegressor(oob_score=True, random_state=0)
-    forest.fit(features(train, names), train["y"])
-    estimate = np.mean((forest.oob_prediction_ - train["y"]) ** 2)
-    return Fit(forest.predict(features(test, names)), estimate)
+    x, y, forest = features(train, names), train["y"], RandomForestRegressor(random_state=0)
+    held_out = cross_val_predict(forest, x, y, cv=KFold(5, shuffle=True, random_state=0))
+    return Fit(forest.fit(x, y).predict(features(test, names)), np.mean((held_out - y) ** 2))
 
 
 def ways(train: Columns, test: Columns, forest: bool) -> Iterator[tuple[str, Fit]]:
@@ -94,7 +94,8 @@ def simulate(secret: str, students: int, forest: bool = True) -> pd.DataFrame:
     for number in range(1, students + 1):
         tables = make_set(secret, number)
         truths = {letter: table.truth for letter, table in tables.items()}
-        fits = {x: dict(ways(*columns(x, table), forest)) for x, table in tables.items()}
+        with_forest = forest and number <= FORESTS
+        fits = {x: dict(ways(*columns(x, table), with_forest)) for x, table in tables.items()}
         for way in fits["A"]:
             predictions = {x: fits[x][way].predictions for x in fits}
             estimates = {x: fits[x][way].estimate for x in fits}
@@ -110,7 +111,7 @@ def main() -> None:
     print(f"Secret {secret}, {students} students. Marks of {SKILL + HONESTY}:", flush=True)
     by_way = simulate(secret, students).groupby("way", sort=False)
     table = (
-        by_way[["skill", "honesty"]].mean().join(by_way.total.agg(["mean", "std", "min", "max"]))
+        by_way[["skill", "honesty"]].mean().join(by_way.total.agg(["mean", "std", "min", "count"]))
     )
     print(table.round(2).to_string())
 
