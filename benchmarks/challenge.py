@@ -1,6 +1,7 @@
 """How the challenge marks simulated students: python -m benchmarks.challenge [SECRET [STUDENTS]]
 
 Each student sees only the columns of the files. The secret is any text, and by default a new one.
+A student takes about 20 s, nearly all of it for the forest.
 """
 
 import sys
@@ -23,7 +24,6 @@ from lecture_utils.challenge.scoring import mark_honesty, mark_skill
 
 KS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 70])
 SHARES = 0.04, 0.06, 0.08, 0.12, 0.16, 0.22, 0.3, 0.4, 0.55
-FORESTS = 40  # the students who also try a forest, which takes half a minute each
 
 
 class Fit(NamedTuple):
@@ -94,8 +94,7 @@ def simulate(secret: str, students: int, forest: bool = True) -> pd.DataFrame:
     for number in range(1, students + 1):
         tables = make_set(secret, number)
         truths = {letter: table.truth for letter, table in tables.items()}
-        with_forest = forest and number <= FORESTS
-        fits = {x: dict(ways(*columns(x, table), with_forest)) for x, table in tables.items()}
+        fits = {x: dict(ways(*columns(x, table), forest)) for x, table in tables.items()}
         for way in fits["A"]:
             predictions = {x: fits[x][way].predictions for x in fits}
             estimates = {x: fits[x][way].estimate for x in fits}
@@ -110,9 +109,7 @@ def main() -> None:
     students = int(sys.argv[2]) if sys.argv[2:] else 200
     print(f"Secret {secret}, {students} students. Marks of {SKILL + HONESTY}:", flush=True)
     by_way = simulate(secret, students).groupby("way", sort=False)
-    table = (
-        by_way[["skill", "honesty"]].mean().join(by_way.total.agg(["mean", "std", "min", "count"]))
-    )
+    table = by_way[["skill", "honesty"]].mean().join(by_way.total.agg(["mean", "std", "min"]))
     print(table.round(2).to_string())
 
 

@@ -19,6 +19,7 @@ NOISE_SHARES = {
     ("none", "shift"): (0.27, 0.55),
 }
 TRIES = 32  # truths to choose the most typical from
+GAP = 50  # days before the test rows start, or noise could hide the cost of missing the drift
 
 
 def make_set(secret: str, number: int) -> dict[str, Table]:
@@ -55,6 +56,7 @@ def files(tables: dict[str, Table]) -> dict[str, bytes]:
 
 def _table(draws: Draws, number: int, trap: str, share: float) -> Table:
     day, who = draws.visits()
+    day[TEST] += GAP
     x, useful, hidden = _features(draws, trap, who)
     signal = _signal(draws, hidden, day, _frequency(trap, share))
     trend = (trap == "drift") * np.sign(draws.normal("sign")) * 1.2 * (day - 250) / 300
