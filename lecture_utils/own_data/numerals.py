@@ -12,7 +12,8 @@ Numbered = Iterable[tuple[int, Sequence[Cell]]]  # rows, each with its line in t
 MISSING = {"", "?", ".", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NULL", "null"}
 MISSING |= {"<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "\\N"}
 # Among words, these may be real answers: "None" of the above, "Na" for sodium, "-" against "+".
-NO_NUMBER = {word.lower() for word in MISSING} | {"none", "missing", "-", "--", "–", "—", ".."}
+NO_NUMBER = MISSING | {"none", "missing", "-", "--", "–", "—", ".."}
+NO_NUMBER |= {case(word) for word in NO_NUMBER for case in (str.lower, str.upper, str.title)}
 SIGNS = "$€£¥₹₩₽%"
 PLAINLY = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--", SIGNS)
 ONES = str.maketrans("23456789", "11111111")
@@ -67,48 +68,51 @@ class Numbers:
     """A column's cells, read as numbers. Some of them may lack the `units` of the others."""
 
     def __init__(self, cells: list[Cell], blank: set[str], units: Collection[str] = ()) -> None:
-        gaps = {word for word in set(cells) if str(word) in blank or str(word).lower() in NO_NUMBER}
+        gaps = (blank | NO_NUMBER).intersection(cells)
         self.cells = ["" if cell in gaps else cell for cell in cells] if gaps else cells
-        # Only a first digit can matter, so most cells have the same few forms, which are cached.
-        self.text = "\0".join([cell if isinstance(cell, str) else "" for cell in self.cells])
-        words = self.text.translate(ONES).replace("10", "11").split("\0")
-        self.forms = [word and _parse(word) for word in words]
-        forms = {form: count for form, count in Counter(self.forms).items() if form and form[0]}
+        # Only a first digit can matter, so most cells have the same few shapes, such as 11.1.
+        text = "\0".join([cell if isinstance(cell, str) else "1" for cell in self.cells])
+        self.shapes = text.translate(ONES).replace("10", "11").split("\0")
+        self.counts = Counter(filter(None, self.shapes))
+        self.forms = {shape: _parse(shape) for shape in self.counts}
         self.tally, marks = Counter[str](), Counter[str]()
-        for (mark, unit), count in forms.items():
-            self.tally["" if unit in units else unit] += count
-            marks[mark] += count
+        for (mark, unit), count in zip(self.forms.values(), self.counts.values()):
+            if mark:
+                self.tally["" if unit in units else unit] += count
+                marks[mark] += count
+        self.units = sorted(
+            {unit for mark, unit in self.forms.values() if mark and unit not in SIGNS}
+        )
         self.usual = {*units, max(self.tally, key=self.tally.__getitem__, default="")}
-        self.units = sorted({unit for _, unit in forms if unit not in SIGNS})
         # The decimal marks that some cell can only be read with, the commoner first.
         self.marks = [mark for mark, _ in marks.most_common() if len(mark) == 1]
 
     def is_numeric(self) -> bool:
         """Say whether the column is meant to hold numbers, even if a few words have strayed in."""
-        present = [str(cell) for cell in self.cells if cell != ""]
-        others = [str(cell) for cell, form in zip(self.cells, self.forms) if form and not form[0]]
-        words = [word for word in others if not MARKED.fullmatch(word)]
-        tickets = filter(re.compile(r"\d").search, words)  # such as A/5 2117
-        if len(words) > len(present) / 2 or len([*tickets]) > max(5, len(present) / 10):
+        shapes, present = self.counts, self.counts.total()
+        words = {shape: count for shape, count in shapes.items() if not is_nearly_number(shape)}
+        tickets = sum(words[word] for word in words if re.search(r"\d", word))  # such as A/5 2117
+        if sum(words.values()) > present / 2 or tickets > max(5, present / 10):
             return False
-        codes = all(map(str.isalnum, present)) and any(map(CODE.fullmatch, present))
+        codes = all(map(str.isalnum, shapes)) and any(map(CODE.fullmatch, shapes))
         # With nothing to show that they are debts, (1) and (2) are labels. So are 9 am and 2 pm.
-        labels = all(re.fullmatch(r"\([\d.,]+\)", cell) for cell in present)
-        one_unit = max(self.tally.values(), default=0) >= 0.9 * len(present)
-        return not (codes or labels) and (one_unit or any(map(is_number, present)))
+        labels = all(re.fullmatch(r"\([\d.,]+\)", shape) for shape in shapes)
+        one_unit = max(self.tally.values(), default=0) >= 0.9 * present
+        return not (codes or labels) and (one_unit or any(map(is_number, shapes)))
 
     def read(self, mark: str) -> tuple[list[float], list[int]]:
         """Return the values, and the positions of the cells unlike the numbers around them."""
-        fits = [not form or mark in form[0] and form[1] in self.usual for form in self.forms]
-        if all(fits) and not re.search(
-            rf"[^-\d\0e{mark}]|-(\0|$)", self.text
-        ):  # plain, so be quick
+        odd = {
+            s for s, form in self.forms.items() if mark not in form[0] or form[1] not in self.usual
+        }
+        if not odd and all(re.fullmatch(rf"-?[\d{mark}]+(e-?\d+)?", s) for s in self.forms):
             words = "\0".join(map(str, self.cells)).replace(mark, ".")
-            convert = float if "." in words or "e" in words else int
+            convert = float if "." in words or "e" in words else int  # plain numbers, so be quick
             return [convert(word) if word else nan for word in words.split("\0")], []
-        values = [value_of(c, mark) if ok and c != "" else nan for c, ok in zip(self.cells, fits)]
-        return values, [place for place, ok in enumerate(fits) if not ok]
+        pairs = zip(self.cells, self.shapes)
+        values = [value_of(cell, mark) if s and s not in odd else nan for cell, s in pairs]
+        return values, [place for place, shape in enumerate(self.shapes) if shape in odd]
 
     def in_doubt(self, marks: str) -> list[int]:
         """Return the positions of the cells that have one of one or two marks."""
-        return [i for i, c in enumerate(self.text.split("\0")) if marks[0] in c or marks[-1] in c]
+        return [i for i, shape in enumerate(self.shapes) if marks[0] in shape or marks[-1] in shape]

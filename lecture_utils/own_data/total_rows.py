@@ -48,7 +48,7 @@ def _sums_up(pair: Array, others: Array, labels: list[tuple[str, Sequence[object
     is_total = np.abs(row - total) <= step * np.where(step < 1, 1 + len(others) ** 0.5, 1) / 2
     is_total &= np.count_nonzero(np.nan_to_num(others), axis=0) >= 2
     is_mean = ~is_total & (np.abs(row - mean) <= 0.501 * _last_place(row[None]))
-    words = [(w, its) for w, its in labels if not (is_nearly_number(w) or w.lower() in NO_NUMBER)]
+    words = [(w, its) for w, its in labels if not (is_nearly_number(w) or w in NO_NUMBER)]
     own = [word for word, cells in words if list(cells).count(word) == 1]
     # "Average" may be a rating, but "Subtotal" recurs by its nature.
     if any(map(LABEL.search, own)) or any("total" in word.lower() for word, _ in words):
