@@ -40,9 +40,10 @@ def find_separator(source: str) -> str:
             sep = ","
         elif share <= (0 if even else 0.5):
             raise _either(sep, ";", likelier=even and len(names) > 2)
-    if sep == "," and ((decimals := ONE_COLUMN.fullmatch(text)) or not re.search(r",\S", text)):
-        widths = list(map(len, _from_names(lines, sep)))
-        if max(widths) > 1 and (decimals or rare or widths[0] == 1):
+    if sep == "," and max(widths := [*map(len, _from_names(lines, sep))], default=0) > 1:
+        spaced = not re.search(r",\S", text)
+        pairs = max(widths) == 2 and not re.search(r"\n\s*\n.*,", source[:1000])  # as in Lee,Ann
+        if ONE_COLUMN.fullmatch(text) or spaced and rare or (spaced or pairs) and widths[0] == 1:
             raise _either(sep, [*rare, ";"][0], likelier=min(widths[1:], default=0) > 2)
     return sep
 

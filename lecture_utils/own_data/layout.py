@@ -5,7 +5,7 @@ import statistics
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
-from itertools import compress, islice, takewhile
+from itertools import compress, islice, takewhile, zip_longest
 
 from .limits import MAX_CELLS, TOO_LARGE
 from .messages import Arguments, OpenQuestion, named, shown
@@ -19,7 +19,7 @@ def filled_rows(numbered: Numbered, skip: list[int], tabs: bool) -> Rows:
     """Tidy each cell's text, and pass over the empty rows and the lines to `skip`."""
     rows, width, skipped = {}, 0, set(skip)
     for line, cells in numbered:
-        row = [_tidy(cell) if isinstance(cell, str) else cell for cell in cells]
+        row = [c.strip() if isinstance(c, str) and c.isascii() else _tidy(c) for c in cells]
         if not EMPTY.issuperset(row) and line not in skipped:
             rows[line], width = row, max(width, len(row))
         if len(rows) * width > MAX_CELLS:
@@ -40,10 +40,10 @@ def _without_doubled_tabs(rows: Rows) -> Rows:
     return rows
 
 
-def _tidy(text: str) -> str:
+def _tidy(text: Cell) -> Cell:
     """Give text that looks the same one spelling, or it would make two categories."""
-    if text.isascii():
-        return text.strip()
+    if not isinstance(text, str):
+        return text
     text = text.replace("\u00a0", " ").replace("\u200b", "").replace("\ufeff", "")
     return unicodedata.normalize("NFC", text.strip())
 
@@ -81,8 +81,7 @@ def named_columns(
         raise _uneven(odd, last_named, body)
 
     columns: dict[str, list[Cell]] = {}
-    padded = (row + [""] * (len(names) - len(row)) for row in body.values())
-    for place, (name, cells) in enumerate(zip(names, map(list, zip(*padded))), start=1):
+    for place, (name, *cells) in enumerate(zip_longest(names, *body.values(), fillvalue=""), 1):
         filled = {} if name else {line: cell for line, cell in zip(body, cells) if cell != ""}
         if place == 1 and len(filled) == len(cells):
             if not _are_row_numbers(cells):
@@ -95,8 +94,8 @@ def named_columns(
             if not name or name in columns:
                 name = f"{name} (column {place})" if name else f"column {place}"
                 notes.append(f"Named a column {shown(name)}, since it has no name of its own.")
-            columns[name] = cells
-    filled_in = [any(cells[n] != "" for cells in columns.values()) for n in range(len(body))]
+            columns[str(name)] = cells
+    filled_in = [row.count("") < len(row) for row in zip(*columns.values())]
     columns = {name: list(compress(cells, filled_in)) for name, cells in columns.items()}
     return columns, list(compress(body, filled_in)), notes[:3]
 
@@ -135,7 +134,8 @@ def _more_headings(body: Rows) -> list[int]:
     for place, (line, row) in enumerate(zip(body, rows[: min(4, len(rows) - 1)])):
         below = rows[4:] if len(rows) >= 12 else rows[place + 1 :]
         filled = [(cell, cells) for cell, *cells in zip(row, *below) if cell not in MISSING]
-        unlike = [_is_unlike(cell, cells) for cell, cells in filled]
+        # A survey's tick box has its one answer both as a heading and in its cells.
+        unlike = [_is_unlike(cell, cells) for cell, cells in filled if {*cells} != {cell, ""}]
         if False in unlike or True not in unlike:
             break
         found.append(line)
@@ -146,7 +146,7 @@ def _more_headings(body: Rows) -> list[int]:
 def _is_unlike(cell: Cell, below: list[Cell]) -> bool | None:
     """Say whether a cell is out of place above these. Above free text, there is no telling."""
     if is_number(cell) or _mostly_numbers(below):
-        return not (is_nearly_number(cell) or str(cell).lower() in NO_NUMBER)
+        return not (is_nearly_number(cell) or cell in NO_NUMBER)
     below = [other for other in below if other not in MISSING]
     seen_once = list(Counter(below).values()).count(1)
     return cell not in below if len(below) >= 8 and seen_once <= len(below) / 20 else None

@@ -23,6 +23,10 @@ WORDS = ["declined", "later", "tbc", "y", "not known", "see form", "scale broken
 SURVEY = "".join(
     f"{70 + n * n},{['No', 'Yes'][n % 2]},{['City', 'Farm'][n % 3 > 0]}\n" for n in range(20)
 )
+TICKS = "".join(
+    f"{70 + n * n},{'Cat' * (n % 2)},{'Dog' * (n % 3 > 0)},{['City', 'Farm'][n % 4 > 0]}\n"
+    for n in range(20)
+)
 NUMBERS = [str(100 + n * n % 37) for n in range(60)]
 
 
@@ -65,6 +69,12 @@ CASES = {
     ),
     "one column under a comma": ("mass, kg\n1,5\n2,25\n", '"mass, kg"\n1.5\n2.25'),
     "one column of surnames first": ("name\nLee, Ann\nChan, Bo\n", 'name\n"Lee, Ann"\n"Chan, Bo"'),
+    "one column of tight commas": ("name\nLee,Ann\nChan,Bo\n", 'name\n"Lee,Ann"\n"Chan,Bo"'),
+    "one column with one plain cell": ("name\nLee,Ann\nCher\n", 'name\n"Lee,Ann"\nCher'),
+    "a second line of headings over tick boxes": (
+        "id,pets,more,home\n,Cat,Dog,Response\n" + TICKS,
+        "id,pets,more,home\n" + TICKS,
+    ),
     "one column with some commas": ("town\nOslo\nBath, UK\nRome\n", 'town\nOslo\n"Bath, UK"\nRome'),
     "commas in the title and in the cells": (
         "Class, May\nname, first;n\nLee, Ann;2\nChan, Bo;1\n",

@@ -191,6 +191,8 @@ def test_space_aligned_tables(content, options):
         ("mass\n39\n41\n", (2, 1)),
         ('name\n"Lee, Ann"\n"Chan, Bo"\n', (2, 1)),
         ("name, colour\nx, red\ny, blue\n", (2, 2)),
+        ("Title\n\nname,colour\nx,red\ny,blue\n", (2, 2)),
+        ("Title\nname,colour,size\nx,red,big\ny,blue,small\n", (2, 3)),
         ("Title\na, b\n1, 2\n3, 4\n", (2, 2)),
         ("mass\n39 g\n41 g\n", (2, 1)),
         ("name\nAnn Lee\nBo Chan\n", (2, 1)),
