@@ -9,8 +9,8 @@ from .columns import FEW, outcome_columns, pick
 from .messages import OpenQuestion, named
 
 SPARSE, SKEWS = "is missing in too many rows", "is missing more often for some values of the target"
-NINES = [10**digits - less for digits in range(2, 10) for less in (1, 2, 3)] + [99.9, 999.9, 9999.9]
-USUAL_CODES = np.array([*NINES, *(-code for code in NINES), -7, -8, -9])
+NINES = [10**n - less for n in range(2, 10) for less in (0.01, 0.1, 1, 2, 3)]
+USUAL_CODES = np.array([*NINES, *(-code for code in NINES), -7, -8, -9]).round(2)
 
 
 def refuse_codes(table: pd.DataFrame) -> None:
@@ -20,13 +20,15 @@ def refuse_codes(table: pd.DataFrame) -> None:
     for name, column in zip(numbers.columns, numbers.to_numpy(float, na_value=np.nan).T):
         values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
         suspect = np.isin(values, USUAL_CODES)
-        suspect[:1] |= (values[:1] < 0) & (values[:1] % 1 == 0) & (counts[:1] > 1)
+        # So is a whole number that is the lowest and negative, or the highest and recurs.
+        suspect[:1] |= (values[:1] < 0) & (values[:1] % 1 == 0)
+        suspect[-1:] |= (values[-1:] % 1 == 0) & (counts[-1:] > 1) & (len(values) > FEW)
         if counts.sum() < 10 or len(rest := values[~suspect]) < 2:
             continue
         for code, count in zip(values[suspect], counts[suspect]):
-            far = max(rest[0] - code, code - rest[-1]) > rest[-1] - rest[0]
-            odd_sign = code <= -9 and count > 1 and rest[0] >= 0 and len(rest) > FEW
-            if odd_sign or far and (count > 1 or abs(code) >= 99):
+            gap = max(rest[0] - code, code - rest[-1]) / (rest[-1] - rest[0])
+            odd_sign = code < 0 <= rest[0] and count > 1 and len(rest) > FEW
+            if odd_sign and (code <= -9 or gap > 0.2) or gap > 1 and (count > 1 or abs(code) >= 99):
                 found.setdefault(name, []).append(float(code) if code % 1 else int(code))
     if codes := sorted({code for its in found.values() for code in its}):
         raise OpenQuestion(

@@ -145,6 +145,15 @@ def test_a_code_for_missing_is_refused_with_the_line_that_mends_it(table, name, 
     assert len(errors(table, missing=[], return_predictions=True)[1]) == 60
 
 
+@pytest.mark.parametrize("codes", [[-32768], [-1000], [-9999.99], [99999.9], [8888] * 2, [-1] * 2])
+def test_a_less_usual_code_in_the_target_is_refused_too(table, codes):
+    rows = [4, 40][: len(codes)]
+    table.loc[rows, "y"] = codes
+    with pytest.raises(ValueError, match=f"'y' has {codes[0]}") as refusal:
+        errors(table)
+    pd.testing.assert_frame_equal(first_advice(refusal, table), errors(table.drop(rows)))
+
+
 @pytest.mark.parametrize(
     "values", [[-1, 1], [-1, 0, 1], [1, 2, 5, 100], [80, 91, 99], [-40, -9, 30]]
 )
