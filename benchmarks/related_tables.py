@@ -55,6 +55,15 @@ def drifting(rng: Generator, dated: bool = True) -> Made:
     return (table.assign(tag=_dates(rng, days)) if dated else table).iloc[order], order
 
 
+def short_series(rng: Generator) -> Made:
+    """A few dozen years of two to five wandering measurements. Half of the tables give the year."""
+    walks = rng.normal(size=(rng.integers(25, 100), rng.integers(2, 6))).cumsum(axis=0)
+    walks += rng.uniform(0, 1) * rng.normal(size=walks.shape)
+    years = 1920 + np.arange(len(walks))
+    table = _table(rng, walks[:, 1:], walks[:, 0])
+    return (table.assign(year=years) if rng.random() < 0.5 else table), years
+
+
 def plain(rng: Generator, sort_by: str | None = None) -> Made:
     table = _table(rng, *_independent(rng))
     return (table.sort_values(sort_by) if sort_by else table), None
@@ -95,6 +104,7 @@ RELATED: dict[str, Callable[[Generator], Made]] = {
     "times within a day": partial(shared_dates, hours=True),
     "drift, with dates": drifting,
     "drift, with no dates": partial(drifting, dated=False),
+    "a short series": short_series,
 }
 INDEPENDENT: dict[str, Callable[[Generator], Made]] = {
     "plain": plain,

@@ -12,9 +12,11 @@ from .._internal.arguments import Array
 from .messages import named
 
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 DATE = re.compile(
     rf"(\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{1,4}}|(19|20)\d\d-?[01]\d-?[0-3]\d|(19|20)\d\d-[01]\d"
-    rf"|(\d\d?\.?[- ])?{MONTH}[- ]\d+(, \d+)?|\d\d?:\d\d(:\d\d)?)([ T,].*)?",
+    rf"|(19|20)\d\d-?Q[1-4]|({WEEKDAY},? )?(\d\d?\.?[- ])?{MONTH}[- ]\d+(, \d+)?"
+    r"|\d\d?:\d\d(:\d\d)?)([ T,].*)?",
     re.IGNORECASE,
 )
 CLOCK = re.compile(r"\d\d?:\d\d")  # starts again each morning, so it gives no order

@@ -35,17 +35,14 @@ def on_relation(relation: Relation, data: Prepared, shuffled: float, errors: pd.
 def open_question(relation: Relation) -> OpenQuestion:
     """Give the arguments for each reading of a relation that measuring cannot settle."""
     problem = f"Rows with {relation.what} are alike, so the error depends on what you will predict."
-    ways: dict[str, Arguments] = {
-        "If it names a subject, and new ones will come": {"groups": relation.name},
-        "If it is a real category or quantity": {"groups": False},
-    }
+    ways, free = dict[str, Arguments](), "If it is a real category or quantity"
     if relation.timed:
         problem += " TimeSeriesSplit, from sklearn.model_selection, predicts later rows."
-        ways = {
-            "If the rows follow each other in time": {"folds": Code("TimeSeriesSplit(5)")},
-            "If their order means nothing": {"groups": False},
-        }
-    return OpenQuestion(problem, ways)
+        ways["If the rows follow each other in time"] = {"folds": Code("TimeSeriesSplit(5)")}
+        free = "If their order means nothing"
+    if (name := relation.name) is not None:
+        ways[f"If {shown(name)} names a subject, and new ones will come"] = {"groups": name}
+    return OpenQuestion(problem, ways | {free: {"groups": False}})
 
 
 def on_own_splits(

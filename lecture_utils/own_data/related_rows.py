@@ -7,11 +7,12 @@ So would a real category or a sorted table, which the pattern of the rows has to
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from operator import itemgetter
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from .._internal.arguments import Array
 from .columns import A_DATE, A_LABEL, LEAKS, SUBJECT, TOO_MANY, holds_numbers
@@ -26,7 +27,7 @@ SURE, LIKELY, UNLIKELY = 1.25, 1.5, 2  # the rise that makes a leak, by how like
 
 @dataclass(eq=False)
 class Relation:
-    name: Hashable  # the column, or None for the order of the rows
+    name: Hashable  # the column. For the order of the rows, one that may name subjects, or None
     keys: Array  # from 0 in the values' order, and negative for a row that has none
     what: str  # completes "rows with …"
     sure: bool  # that it is no real category, or that the order is one of time
@@ -38,6 +39,16 @@ class Relation:
     def groups(self) -> Array:
         """Relatives share a key or, in time, a tenth of the keys."""
         return 10 * self.keys // (self.keys.max() + 1) if self.timed else self.keys
+
+    @cached_property
+    def listed(self) -> bool:
+        """Subjects are often listed in turn, with about as many rows each."""
+        sizes, changes = (
+            np.bincount(self.keys[self.keys >= 0]),
+            np.count_nonzero(np.diff(self.keys)),
+        )
+        even = sizes.std() < (0.75 if len(sizes) > 12 else 0.4) * sizes.mean()
+        return bool(self.whole and even and 3 * changes < len(self.keys))
 
 
 class _Probe:
@@ -93,92 +104,102 @@ class _Probe:
 
 def find_relation(data: Prepared) -> Relation | None:
     """Return the relation that shuffled folds would leak through most, if there is one."""
-    if len(data.distinct) < 20 or not (relations := list(_relations(data))):
+    if len(data.distinct) < 20:
         return None
-    probe = _Probe(data)
-    shares = {each: probe.share(each, probe.voters, 1.5) for each in relations}
-    suspects = [each for each in shares if shares[each] or each.timed and _drifts(data, each.keys)]
-    suspects.sort(key=lambda each: (each.sure or each.timed, shares[each]), reverse=True)
-    leaks = [each for each in suspects[:SUSPECTS] if _leaks(each, data, probe)]
+    probe, places = cache(lambda: _Probe(data)), np.arange(len(data.y))
+    shares = {each: probe().share(each, probe().voters, 1.5) for each in _relations(data)}
+    suspects = [r for r in shares if shares[r] or r.listed or r.timed and _drifts(data, r.keys)]
+    suspects.sort(key=lambda each: (each.sure, shares[each]), reverse=True)
+    leaks = [each for each in suspects[:SUSPECTS] if _leaks(each, data, probe())]
     # Of those that remove most of the leak, take groups before time, and small groups before large.
-    leaks = [each for each in leaks if each.sure or not each.timed] or leaks
     enough = [each for each in leaks if each.error >= max(each.error for each in leaks) / 1.5]
-    return max(enough, key=lambda each: (each.sure, not each.timed, each.keys.max()), default=None)
+    found = max(enough, key=lambda each: (each.sure, not each.timed, each.keys.max()), default=None)
+    if found and found.sure or not _drifts(data, places):
+        return found
+    # Subjects that are listed in turn drift too, so the order has to leak far more than they do.
+    order = Relation(found and found.name, places, "nearby places in the table", False, timed=True)
+    least = 3 * found.error if found else LIKELY * probe().losses.mean() + probe().slight
+    return order if probe().run(order)[1].mean() > least else found
 
 
 def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
     """Measure a suspect. Also set its `error`, and make it `sure` if the measurement settles it."""
     keys, (outsiders, barred) = relation.keys, probe.run(relation)
     relation.error = barred.mean()
-    if not probe.rises(barred, LIKELY if relation.timed else SURE):
-        return False
-    if relation.timed or relation.sure:
-        return list(data.x) != [relation.name]
+    rises = probe.rises(barred, LIKELY if relation.timed else SURE)
+    if relation.sure or not (rises or relation.listed):
+        return rises
     column, neighbors, dropped = data.columns[relation.name], probe.voters, barred
     if relation.name in data.x:
         place = list(data.x).index(relation.name)
         neighbors, (outsiders, dropped) = probe.run(None, place)[0], probe.run(relation, place)
     known = probe.share(relation, neighbors[:, :1], 5)  # the other features give the subject away
     numeric, sizes = holds_numbers(column), np.bincount(keys[keys >= 0])
+    many = len(sizes) > 12 and 2 * len(sizes) ** 2 >= len(keys)
     # Close values of a quantity, unlike close labels, go with similar outcomes or similar rows.
     if numeric and barred.mean() < 0.7 * dropped.mean() and known < 0.6:
-        return False
+        return bool(relation.listed and column.min() == 1) and probe.rises(dropped, LIKELY)
     apart = np.median(np.abs(keys[probe.queries] - keys[outsiders[:, 0]]))
-    many = len(sizes) > 12 and 2 * len(sizes) ** 2 >= len(keys)
     quantity = numeric and apart <= max(1, len(sizes) / 8)
     relation.sure = not relation.whole or many and known >= 0.6 and not quantity
-    # Subjects have about as many rows each. They are many, or else numbered and listed in turn.
-    in_turn = 2 * np.count_nonzero(np.diff(keys)) < len(keys)
-    listed = in_turn and (len(sizes) > 12 or column.isin([1, "1"]).any())
     after, even = min(barred, dropped, key=np.mean), sizes.std() < 0.75 * sizes.mean()
-    if even and (many or listed or SUBJECT.fullmatch(str(relation.name))):
+    if relation.listed or even and (many or SUBJECT.fullmatch(str(relation.name))):
         return probe.rises(after, SURE if many and relation.sure else LIKELY)
     possible = known >= 0.5 and (even or many) or many and not numeric
     return bool(possible) and probe.rises(after, UNLIKELY)
 
 
 def _drifts(data: Prepared, times: Array) -> bool:
-    """Say whether most measurements wander with time. In a sorted table they only scatter."""
-    y = data.y if data.task == "regression" else pd.factorize(data.y)[0]
-    x = np.column_stack([data.x.select_dtypes(float), y])[times.argsort(kind="stable")]
-    steps, varied = np.diff(x, axis=0), np.count_nonzero(np.diff(np.sort(x.T)), axis=1) >= 7
-    free = varied & (steps > 0).any(axis=0) & (steps < 0).any(axis=0)
-    moves = free & (np.mean(steps == 0, axis=0) < 0.5)  # values that stay put are blocks
-    one, two, spread = steps.var(axis=0), (x[2:] - x[:-2]).var(axis=0), x.var(axis=0)
-    walks = moves & (one < 0.8 * spread) & (two > 1.5 * one)  # further in two steps than in one
-    if (ordered := x[:, varied & ~free]).size:  # that makes the other columns change slowly too
-        counted = (ordered % 1 == 0).all(axis=0).any() and walks[-1] and two[-1] > 1.8 * one[-1]
-        return bool(counted or 2 * walks.sum() > max(2, free.sum()))
-    by_class = data.task != "regression" and np.count_nonzero(steps[:, -1]) <= y.max()
-    return not by_class and bool(2 * np.sum(walks | moves & (one < 0.15 * spread)) > free.sum())
+    """Say whether over a quarter of the measurements wander, as in a series.
+
+    To wander is to stay near the last value, and get further in two steps than in one. In a table
+    that is only sorted, measurements scatter around a curve.
+    """
+    columns = [*(its.to_numpy() for _, its in data.x.items()), data.y]
+    x = np.column_stack([c if c.dtype == float else pd.factorize(c)[0] for c in columns])
+    x, n = x[times.argsort(kind="stable")], len(times)
+    steps, distinct = np.diff(x, axis=0), np.count_nonzero(np.diff(np.sort(x.T)), axis=1) + 1
+    varied = (distinct > 7) & [column.dtype == float for column in columns]
+    ordered = varied & ((steps >= 0).all(axis=0) | (steps <= 0).all(axis=0))
+    planned = np.mean(steps == np.median(steps, axis=0), axis=0) >= 0.5  # such as a day's hours
+    free, ranks = varied & ~ordered & ~planned, rankdata(x, axis=0)
+    # A jump from one block of a sorted category to the next is no wandering.
+    blocks = x[:, (np.count_nonzero(steps, axis=0) < distinct) & (distinct < n / 4)]
+    start = np.flatnonzero((blocks[2:] == blocks[:-2]).all(axis=1))
+    one, two = (np.abs(ranks[start + lag] - ranks[start]).sum(axis=0) for lag in (1, 2))
+    near = steps.var(axis=0) < 0.5 * x.var(axis=0)
+    wanders = free & near & (two > 1.22 * one)  # scatter gives 1, and a random walk √2
+    if ordered.any() and wanders.sum() == 1:  # it may be a smooth function of the ordered column
+        place, lone = np.arange(n), x[:, wanders.argmax()]
+        rest = lone - np.polynomial.Legendre.fit(place, lone, 8)(place)
+        wanders &= rest[1:] @ rest[:-1] > 0.1 * rest @ rest + 0.001 * n * lone.var()
+    return bool(4 * wanders.sum() > free.sum())
 
 
 def _relations(data: Prepared) -> Iterator[Relation]:
     """Yield every way in which rows might be related."""
-    n, seen = len(data.y), set()
+    n, features, seen = len(data.y), list(data.x), set()
     classes = np.zeros(n, int) if data.task == "regression" else pd.factorize(data.y)[0]
     for name, column in data.columns.items():
         is_label = data.concerns[name] in (A_LABEL, A_DATE, LEAKS, TOO_MANY)
         numbers = column.to_numpy(float, na_value=0) if holds_numbers(column) else np.zeros(1)
-        if (numbers != numbers.round()).any() and not is_label:
+        if (numbers != numbers.round()).any() and not is_label or features == [name]:
             continue
         for values, what, whole in _groupings(name, column, data):
+            if (mark := (is_label, hash(pd.factorize(values)[0].tobytes()))) in seen:
+                continue
             sizes = np.bincount((keys := _keys(values))[keys >= 0], minlength=1)
             # Two or three values are a real category, unless the column's name says otherwise.
             least = 2 if whole and is_label else 3 if SUBJECT.fullmatch(str(name)) else 4
-            if len(sizes) < least or sizes[sizes > 1].sum() < n / 5:
-                continue
-            mark = is_label, hash(pd.factorize(keys)[0].tobytes())
-            if mark not in seen and not _holds_most(keys, classes):
-                sure = is_label and len(sizes) >= 4 and (whole or name in data.dates)
-                yield Relation(name, keys, what, sure, whole=whole)
-            seen.add(mark)
+            if len(sizes) >= least and sizes[sizes > 1].sum() >= n / 5:
+                seen.add(mark)
+                if not _holds_most(keys, classes):
+                    sure = is_label and len(sizes) >= 4 and (whole or name in data.dates)
+                    yield Relation(name, keys, what, sure, whole=whole)
     for name, ways in data.dates.items():
         for keys in (_keys(days.reindex(range(n))) for days in ways):
             if keys.max() >= 16 and np.mean(keys >= 0) > 0.9:
                 yield Relation(name, keys, f"nearby dates in {shown(name)}", sure=True, timed=True)
-    if _drifts(data, np.arange(n)):
-        yield Relation(None, np.arange(n), "nearby places in the table", sure=False, timed=True)
 
 
 def _holds_most(keys: Array, classes: Array) -> bool:

@@ -44,9 +44,10 @@ def errors(table, **options):
         [f"S{who:02}_trial{row % 5}" for row, who in enumerate(WHO)],
         [f"take{row % 5}P{who}.wav" for row, who in enumerate(WHO)],
         DAYS[WHO].strftime("%d/%m/%Y"),
+        DAYS[WHO].strftime("%A, %B %d, %Y"),
         DAYS[WHO] + pd.to_timedelta(np.arange(150) % 5, "h"),
     ],
-    ids=["number", "word", "start of a name", "inside a name", "date", "time of day"],
+    ids=["number", "word", "start of a name", "inside a name", "date", "weekday", "time of day"],
 )
 def test_subjects_are_held_out_whole_and_both_errors_come_first(visits, tag, capsys):
     found = errors(visits.assign(tag=tag))
@@ -105,6 +106,49 @@ def test_a_few_subjects_in_names_are_held_out_though_each_has_every_class(capsys
 def test_a_smooth_curve_in_order_of_its_feature_is_no_order_in_time():
     x = np.linspace(0, 7, 80)
     assert errors(pd.DataFrame({"x": x, "y": np.sin(x)})).test_mse[1] < 0.01
+
+
+@pytest.mark.parametrize("noise", [0, 0.03, 0.3])
+def test_a_smooth_curve_over_the_years_is_no_order_in_time(noise):
+    years, rng = np.arange(1900, 2000), np.random.default_rng(0)
+    table = pd.DataFrame({"year": years, "y": 3 * np.sin(years / 15) + rng.normal(0, noise, 100)})
+    assert_frame_equal(errors(table), errors(table, groups=False))
+
+
+def test_a_series_is_found_though_most_of_its_columns_are_noise(walks):
+    noise = pd.DataFrame(np.random.default_rng(1).normal(0, 1, (200, 3)), columns=[*"def"])
+    table = noise.assign(t=range(200), a=walks.a, y=walks.y)
+    with pytest.raises(ValueError, match="in time"):
+        errors(table)
+
+
+def test_quarters_are_dates(walks):
+    quarters = pd.period_range("1970Q1", periods=200, freq="Q").astype(str)
+    found = errors(walks.assign(quarter=quarters).sample(frac=1, random_state=0))
+    assert_frame_equal(found, errors(walks, folds=TimeSeriesSplit(5, test_size=20)))
+
+
+@pytest.mark.parametrize("names", [[*"ABCDEFGH"], range(1, 9)], ids=["words", "numbers"])
+def test_plots_listed_in_turn_are_refused_though_only_their_outcomes_are_alike(names):
+    rng, plot = np.random.default_rng(0), np.arange(96) // 12
+    y = np.array([3, 0, 6, 1, 7, 4, 2, 5])[plot] + rng.normal(0, 0.3, 96)
+    table = pd.DataFrame({"plot": np.array(names)[plot], "dose": rng.normal(size=96), "y": y})
+    with pytest.raises(ValueError, match="same 'plot'.*groups=False") as refusal:
+        errors(table)
+    assert_frame_equal(first_advice(refusal, table), errors(table, groups="plot"))
+    assert errors(table[["plot", "y"]]).test_mse[5] < 0.5  # as the only feature, it is a category
+
+
+def test_batches_that_may_follow_each_other_in_time_get_a_line_for_all_three_readings():
+    batch, dose = np.arange(96) // 12, np.arange(96) % 12
+    y = batch + dose / 6 + np.random.default_rng(0).normal(0, 0.2, 96)
+    with pytest.raises(ValueError, match="in time.*groups='batch'.*groups=False"):
+        errors(pd.DataFrame({"batch": batch + 1, "dose": dose, "y": y}))
+
+
+def test_a_short_series_with_its_years_is_refused(walks):
+    with pytest.raises(ValueError, match="in time"):
+        errors(walks[:50].assign(year=range(1950, 2000)))
 
 
 def test_a_measurement_that_only_grows_does_not_hide_an_order_in_time(walks):
