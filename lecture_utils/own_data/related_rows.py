@@ -160,7 +160,8 @@ def _drifts(data: Prepared, times: Array) -> bool:
     x, n = x[times.argsort(kind="stable")], len(times)
     steps, distinct = np.diff(x, axis=0), np.count_nonzero(np.diff(np.sort(x.T)), axis=1) + 1
     varied = (distinct > 7) & [column.dtype == float for column in columns]
-    ordered = varied & ((steps >= 0).all(axis=0) | (steps <= 0).all(axis=0))
+    turns = np.minimum(np.sum(steps > 0, axis=0), np.sum(steps < 0, axis=0))
+    ordered = varied & (turns <= n / 20)  # a sort may start again in each batch or category
     planned = np.mean(steps == np.median(steps, axis=0), axis=0) >= 0.5  # such as a day's hours
     free, ranks = varied & ~ordered & ~planned, rankdata(x, axis=0)
     # A jump from one block of a sorted category to the next is no wandering.

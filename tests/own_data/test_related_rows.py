@@ -115,6 +115,14 @@ def test_a_smooth_curve_over_the_years_is_no_order_in_time(noise):
     assert_frame_equal(errors(table), errors(table, groups=False))
 
 
+@pytest.mark.parametrize("column", ["x", "y"])
+def test_a_table_that_is_sorted_in_each_of_two_batches_is_no_order_in_time(column):
+    x, noise, other = np.random.default_rng(0).normal(size=(3, 120))
+    table = pd.DataFrame({"x": x, "other": other, "y": x + noise}).sort_values(column)
+    table = pd.concat([table[50:], table[:50]])
+    assert_frame_equal(errors(table), errors(table, groups=False))
+
+
 def test_a_series_is_found_though_most_of_its_columns_are_noise(walks):
     noise = pd.DataFrame(np.random.default_rng(1).normal(0, 1, (200, 3)), columns=[*"def"])
     table = noise.assign(t=range(200), a=walks.a, y=walks.y)
