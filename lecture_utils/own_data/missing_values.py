@@ -10,7 +10,7 @@ from .messages import OpenQuestion, named
 
 SPARSE, SKEWS = "is missing in too many rows", "is missing more often for some values of the target"
 NINES = [10**n - less for n in range(2, 10) for less in (0.01, 0.1, 1, 2, 3)]
-USUAL_CODES = np.array([*NINES, *(-code for code in NINES), -7, -8, -9]).round(2)
+USUAL_CODES = np.array([*NINES, *(-code for code in NINES), -7, -8, -9, 888, 8888, 88888]).round(2)
 
 
 def refuse_codes(table: pd.DataFrame) -> None:
@@ -20,9 +20,7 @@ def refuse_codes(table: pd.DataFrame) -> None:
     for name, column in zip(numbers.columns, numbers.to_numpy(float, na_value=np.nan).T):
         values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
         suspect = np.isin(values, USUAL_CODES)
-        # So is a whole number that is the lowest and negative, or the highest and recurs.
-        suspect[:1] |= (values[:1] < 0) & (values[:1] % 1 == 0)
-        suspect[-1:] |= (values[-1:] % 1 == 0) & (counts[-1:] > 1) & (len(values) > FEW)
+        suspect[:1] |= (values[:1] < 0) & (values[:1] % 1 == 0)  # such as -200 or -32768
         if counts.sum() < 10 or len(rest := values[~suspect]) < 2:
             continue
         for code, count in zip(values[suspect], counts[suspect]):

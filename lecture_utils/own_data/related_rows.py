@@ -97,9 +97,10 @@ class _Probe:
         return share if share >= np.clip(times * chance, 0.03, 0.8) else 0
 
     def rises(self, losses: Array, times: float) -> bool:
-        rise = losses - self.losses
+        rise = np.sqrt(losses) - np.sqrt(self.losses)  # one huge square would pass for luck
         luck = 1.645 * rise.std() / len(rise) ** 0.5  # passed one time in twenty
-        return bool(rise.mean() > max((times - 1) * self.losses.mean(), luck, self.slight))
+        least = max(times * self.losses.mean(), self.losses.mean() + self.slight)
+        return bool(rise.mean() > luck and losses.mean() > least)
 
 
 def find_relation(data: Prepared) -> Relation | None:

@@ -145,6 +145,11 @@ def test_a_code_for_missing_is_refused_with_the_line_that_mends_it(table, name, 
     assert len(errors(table, missing=[], return_predictions=True)[1]) == 60
 
 
+def test_a_large_count_that_recurs_is_no_code(table):
+    table.loc[[4, 40], "y"] = 646
+    assert len(errors(table, return_predictions=True)[1]) == len(table)
+
+
 @pytest.mark.parametrize("codes", [[-32768], [-1000], [-9999.99], [99999.9], [8888] * 2, [-1] * 2])
 def test_a_less_usual_code_in_the_target_is_refused_too(table, codes):
     rows = [4, 40][: len(codes)]

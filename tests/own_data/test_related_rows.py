@@ -123,6 +123,16 @@ def test_a_table_that_is_sorted_in_each_of_two_batches_is_no_order_in_time(colum
     assert_frame_equal(errors(table), errors(table, groups=False))
 
 
+def test_one_huge_group_does_not_hide_a_leak():
+    rng, (year, land) = np.random.default_rng(0), np.divmod(np.arange(600), 60)
+    size = np.append(rng.uniform(1, 9, 59), 300)
+    y = size[land] * rng.normal(1, 0.02, 600)
+    table = pd.DataFrame({"land": [f"L{n}" for n in land], "year": 2000 + year, "y": y})
+    table = table[(land < 59) | (year < 4)]
+    with pytest.raises(ValueError, match="same 'land'"):
+        errors(table)
+
+
 def test_a_series_is_found_though_most_of_its_columns_are_noise(walks):
     noise = pd.DataFrame(np.random.default_rng(1).normal(0, 1, (200, 3)), columns=[*"def"])
     table = noise.assign(t=range(200), a=walks.a, y=walks.y)
