@@ -6,8 +6,6 @@ A table leaks if its true groups, or later times, give 1.5 times the error of sh
 """
 
 import contextlib
-import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,7 @@ from lecture_utils.own_data.preparing import prepare
 from lecture_utils.own_data.related_rows import Relation, find_relation
 
 from .related_tables import INDEPENDENT, RELATED
+from .timing import race
 
 SEEDS = range(100, 130)
 
@@ -56,15 +55,6 @@ def mistakes() -> None:
         print(f"{name}: of {len(made)} tables, {counts}")
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(2):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
-
-
 def cost(rows: int, related: bool) -> float:
     rng, who = np.random.default_rng(0), np.arange(rows) // 5
     x = rng.normal(size=(rows, 6))
@@ -72,10 +62,12 @@ def cost(rows: int, related: bool) -> float:
     table["name"] = [f"S{each}_trial{row % 5}" for row, each in enumerate(who)]
     table["date"] = (pd.Timestamp("2020-01-01") + pd.to_timedelta(who, "D")).astype(str)
     data = prepare(table, "y", None, None)
-    looking = cpu_seconds(lambda: find_relation(data))
-    ratio = cpu_seconds(lambda: best_error(table)) / cpu_seconds(
-        lambda: best_error(table, groups=False)
+    (looking, default, declared), _ = race(
+        lambda: find_relation(data),
+        lambda: best_error(table),
+        lambda: best_error(table, groups=False),
     )
+    ratio = default / declared
     print(
         f"{rows:,} {'related' if related else 'independent'} rows: {ratio:.2f} times groups=False"
     )

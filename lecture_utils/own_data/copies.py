@@ -11,8 +11,12 @@ from .._internal.arguments import Array
 
 def equal_rows(columns: Iterable[pd.Series]) -> tuple[Array, bool]:
     """Return the position of each row's first equal, and whether equal rows are copies."""
-    rng = np.random.default_rng(0)
-    codes = np.column_stack([pd.factorize(column)[0] for column in columns])
+    rng, coded = np.random.default_rng(0), []
+    for column in columns:
+        coded.append(pd.factorize(column)[0])
+        if coded[-1].max() == len(column) - 1:  # it tells every row apart
+            break
+    codes = np.column_stack(coded)
     # Only equal rows have equal sums of these terms, but for a chance of about 1 in 2⁶⁴.
     terms = codes * rng.integers(2**63, size=codes.shape[1])
     _, first, kind = np.unique(terms.sum(axis=1), return_index=True, return_inverse=True)

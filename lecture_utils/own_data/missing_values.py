@@ -17,7 +17,9 @@ def refuse_codes(table: pd.DataFrame) -> None:
     """Refuse a number such as -200 or 999 that lies far from all the others in its column."""
     found: dict[Hashable, list[float]] = {}
     numbers = table.iloc[:, [dtype.kind in "iuf" for dtype in table.dtypes]]
-    for name, column in zip(numbers.columns, numbers.to_numpy(float, na_value=np.nan).T):
+    cells = numbers.to_numpy(float, na_value=np.nan).T
+    possible = (np.isin(cells, USUAL_CODES) | (cells < 0) & (cells == cells.round())).any(axis=1)
+    for name, column in zip(numbers.columns[possible], cells[possible]):
         values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
         suspect = np.isin(values, USUAL_CODES)
         suspect[:1] |= (values[:1] < 0) & (values[:1] % 1 == 0)  # such as -200 or -32768

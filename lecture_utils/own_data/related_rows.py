@@ -182,12 +182,14 @@ def _relations(data: Prepared) -> Iterator[Relation]:
     """Yield every way in which rows might be related."""
     n, features, seen = len(data.y), list(data.x), set()
     classes = np.zeros(n, int) if data.task == "regression" else pd.factorize(data.y)[0]
-    for name, column in data.columns.items():
+    floats = data.columns.iloc[:, [dtype.kind == "f" for dtype in data.columns.dtypes]]
+    numbers = floats.to_numpy(float, na_value=0)
+    measured = set(floats.columns[(numbers != numbers.round()).any(axis=0)])
+    for name in data.columns:
         is_label = data.concerns[name] in (A_LABEL, A_DATE, LEAKS, TOO_MANY)
-        numbers = column.to_numpy(float, na_value=0) if holds_numbers(column) else np.zeros(1)
-        if (numbers != numbers.round()).any() and not is_label or features == [name]:
+        if name in measured and not is_label or features == [name]:
             continue
-        for values, what, whole in _groupings(name, column, data):
+        for values, what, whole in _groupings(name, data.columns[name], data):
             if (mark := (is_label, hash(pd.factorize(values)[0].tobytes()))) in seen:
                 continue
             sizes = np.bincount((keys := _keys(values))[keys >= 0], minlength=1)
