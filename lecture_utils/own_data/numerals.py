@@ -1,6 +1,7 @@
 """Parsing numbers as people write them: 1,200.50 or 1.200,50, ($900), 12%, 39.1 mm."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
@@ -72,7 +73,7 @@ class Numbers:
         self.cells = ["" if cell in gaps else cell for cell in cells] if gaps else cells
         # Only a first digit can matter, so most cells have the same few shapes, such as 11.1.
         text = "\0".join([cell if isinstance(cell, str) else "1" for cell in self.cells])
-        self.shapes = text.translate(ONES).replace("10", "11").split("\0")
+        self.shapes = list(map(sys.intern, text.translate(ONES).replace("10", "11").split("\0")))
         self.counts = Counter(filter(None, self.shapes))
         self.forms = {shape: _parse(shape) for shape in self.counts}
         self.tally, marks = Counter[str](), Counter[str]()
