@@ -31,14 +31,8 @@ def account_for(download: Download, hand_ins: dict[str, Record], book: Gradebook
             elif NOTEBOOK.search(file.name):
                 rows.append((file.origin, student.name, "", "none of the exercises being graded"))
             else:
-                rows.append(
-                    (
-                        file.origin,
-                        student.name,
-                        "",
-                        "not a notebook, but the student's code may open it",
-                    )
-                )
+                why = "not a notebook, but the student's code may open it"
+                rows.append((file.origin, student.name, "", why))
                 documents += [file.origin] if DOCUMENT.search(file.name) else []
         theirs = {hand_ins[file.origin].row for file in files if file.origin in hand_ins}
         for record in (book.records[row] for row in sorted(theirs) if documents):

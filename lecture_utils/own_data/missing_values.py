@@ -18,11 +18,13 @@ def refuse_codes(table: pd.DataFrame) -> None:
     found: dict[Hashable, list[float]] = {}
     numbers = table.iloc[:, [dtype.kind in "iuf" for dtype in table.dtypes]]
     cells = numbers.to_numpy(float, na_value=np.nan).T
-    possible = (np.isin(cells, USUAL_CODES) | (cells < 0) & (cells == cells.round())).any(axis=1)
-    for name, column in zip(numbers.columns[possible], cells[possible]):
+    lowest = cells.min(axis=1, keepdims=True, where=np.isfinite(cells), initial=0)
+    negative_code = (cells == lowest) & (lowest < 0) & (lowest % 1 == 0)  # such as -200 or -32768
+    suspects = np.isin(cells, USUAL_CODES) | negative_code
+    for place in np.flatnonzero(suspects.any(axis=1)):
+        name, column = numbers.columns[place], cells[place]
         values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
-        suspect = np.isin(values, USUAL_CODES)
-        suspect[:1] |= (values[:1] < 0) & (values[:1] % 1 == 0)  # such as -200 or -32768
+        suspect = np.isin(values, column[suspects[place]])
         if counts.sum() < 10 or len(rest := values[~suspect]) < 2:
             continue
         for code, count in zip(values[suspect], counts[suspect]):

@@ -41,12 +41,13 @@ class Relation:
         return 10 * self.keys // (self.keys.max() + 1) if self.timed else self.keys
 
     @cached_property
+    def sizes(self) -> Array:
+        return np.bincount(self.groups[self.groups >= 0])
+
+    @cached_property
     def listed(self) -> bool:
         """Subjects are often listed in turn, with about as many rows each."""
-        sizes, changes = (
-            np.bincount(self.keys[self.keys >= 0]),
-            np.count_nonzero(np.diff(self.keys)),
-        )
+        sizes, changes = self.sizes, np.count_nonzero(np.diff(self.keys))
         even = sizes.std() < (0.75 if len(sizes) > 12 else 0.4) * sizes.mean()
         return bool(self.whole and even and 3 * changes < len(self.keys))
 
@@ -92,7 +93,7 @@ class _Probe:
     def share(self, relation: Relation, neighbors: Array, times: float) -> float:
         """Return the share of the neighbours that are relatives, or 0 if under `times` chance."""
         groups = relation.groups
-        chance = np.sum(np.bincount(groups[groups >= 0]) ** 2) / len(groups) ** 2
+        chance = np.sum(relation.sizes**2) / len(groups) ** 2
         share = float(np.mean(groups[neighbors] == groups[self.queries, None]))
         return share if share >= np.clip(times * chance, 0.03, 0.8) else 0
 
@@ -135,7 +136,7 @@ def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
         place = list(data.x).index(relation.name)
         neighbors, (outsiders, dropped) = probe.run(None, place)[0], probe.run(relation, place)
     known = probe.share(relation, neighbors[:, :1], 5)  # the other features give the subject away
-    numeric, sizes = holds_numbers(column), np.bincount(keys[keys >= 0])
+    numeric, sizes = holds_numbers(column), relation.sizes
     many = len(sizes) > 12 and 2 * len(sizes) ** 2 >= len(keys)
     # Close values of a quantity, unlike close labels, go with similar outcomes or similar rows.
     if numeric and barred.mean() < 0.7 * dropped.mean() and known < 0.6:
