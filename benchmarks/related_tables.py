@@ -56,12 +56,15 @@ def drifting(rng: Generator, dated: bool = True) -> Made:
 
 
 def short_series(rng: Generator) -> Made:
-    """A few dozen years of two to five wandering measurements. Half of the tables give the year."""
+    """A few dozen years of two to five wandering measurements: in order, or with the year."""
     walks = rng.normal(size=(rng.integers(25, 100), rng.integers(2, 6))).cumsum(axis=0)
     walks += rng.uniform(0, 1) * rng.normal(size=walks.shape)
     years = 1920 + np.arange(len(walks))
     table = _table(rng, walks[:, 1:], walks[:, 0])
-    return (table.assign(year=years) if rng.random() < 0.5 else table), years
+    order = rng.permutation(len(years))
+    if rng.random() < 0.5:
+        return table.assign(year=years).iloc[order], years[order]
+    return table, years
 
 
 def plain(rng: Generator, sort_by: str | None = None) -> Made:
@@ -96,6 +99,7 @@ def quantity(rng: Generator) -> Made:
 
 RELATED: dict[str, Callable[[Generator], Made]] = {
     "a numeric id": partial(subjects, lambda who, _: 100 + who),
+    "the start of a number": partial(subjects, lambda who, n: 100 * (who + 1) + n + 1),
     "a word": partial(subjects, lambda who, _: f"m{who}"),
     "a word, and nothing else alike": partial(subjects, lambda who, _: f"m{who}", alike=False),
     "the start of a name": partial(subjects, lambda who, n: f"S{who:02}_trial{n}"),

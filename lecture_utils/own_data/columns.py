@@ -24,6 +24,7 @@ IDENTIFIER = re.compile(
 A_DATE, TOO_MANY = "holds dates or times", f"has over {MAX_CATEGORIES} categories"
 A_LABEL, MIXED = "looks like an identifier", "mixes numbers with words"
 LEAKS = "counts the rows of a table that is sorted by its target"
+TIMES = (1500, 2100), (6e8, 2.2e9), (6e11, 2.2e12)
 Concerns = dict[Hashable, str]  # why each column is no feature, or "" if it is one
 
 
@@ -140,7 +141,7 @@ def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task:
             # A trend rises in similar steps. Sorted values split two steps 1 to 3, on average.
             steps = np.abs(np.diff(z[:, 0])) + 1e-300
             even = np.mean(np.minimum(steps[1:], steps[:-1]) / (steps[1:] + steps[:-1])) > 1 / 3
-            if task != "regression" or not (even or column.between(1500, 2100).all()):
+            if task != "regression" or not (even or tells_time(column)):
                 found[name] = LEAKS
         elif column.min() in (0, 1) and column.is_unique:
             place = np.linspace(-(3**0.5), 3**0.5, len(y))
@@ -157,6 +158,16 @@ def _counts(column: pd.Series) -> bool:
         return False
     signs = [steps.mean() < 1.5, len(steps) == len(values) - 1, (np.diff(values) >= 0).all()]
     return sum(map(bool, signs)) >= 2  # few gaps, no repeats, in order
+
+
+def tells_time(column: pd.Series) -> bool:
+    """Say whether all the numbers could be years, or else Unix times in seconds or milliseconds."""
+    values = column.to_numpy(float, na_value=np.nan)
+    return any(low <= values.min() and values.max() <= high for low, high in TIMES)
+
+
+def may_be_time(column: pd.Series) -> bool:
+    return _counts(column) or tells_time(column) and column.is_unique
 
 
 def is_sorted(y: Array, task: str) -> bool:

@@ -154,8 +154,10 @@ def validate(
     method = KNN[data.task] if method is None else method
     # scikit-learn's estimators get the rows in scikit-learn's order, and so give its numbers.
     spread_ties = True if is_knn(method) else False if task_of(method) else None
-    splits = shuffled = split_rows(data, folds, seed, spread_ties)
     relation = find_relation(data) if look_for_relatives else None
+    if relation and relation.timed and relation.whole:  # so that TimeSeriesSplit follows it
+        data = data.dated_by(relation.name)
+    splits = shuffled = split_rows(data, folds, seed, spread_ties)
     notes, as_given = list[str](), data
     if not is_count(folds):
         notes += on_own_splits(data, splits, folds, relation)

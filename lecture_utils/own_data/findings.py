@@ -38,9 +38,9 @@ def open_question(relation: Relation) -> OpenQuestion:
     ways, free = dict[str, Arguments](), "If it is a real category or quantity"
     if relation.timed:
         problem += " TimeSeriesSplit, from sklearn.model_selection, predicts later rows."
-        ways["If the rows follow each other in time"] = {"folds": Code("TimeSeriesSplit(5)")}
-        free = "If their order means nothing"
-    if (name := relation.name) is not None:
+        ways["If that is an order in time"] = {"folds": Code("TimeSeriesSplit(5)")}
+        free = "If that order means nothing"
+    if (name := relation.name) is not None and not (relation.timed and relation.whole):
         ways[f"If {shown(name)} names a subject, and new ones will come"] = {"groups": name}
     return OpenQuestion(problem, ways | {free: {"groups": False}})
 

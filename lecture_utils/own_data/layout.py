@@ -120,8 +120,12 @@ def _header_line(rows: Rows) -> int:
     no_names = {"If there are no names": {"header": False} | ({"skip": above} if above else {})}
     names: dict[str, Arguments] = {"If these are the names": {"header": line}}
     years = all(re.fullmatch(r"(19|20)\d\d", str(sign)) for sign in signs)
+    labels = [rows[other][0] for other in wide if other >= line]
+    by_r = line - 1 in rows and len(rows[line - 1]) == usual - 1 == 1  # one column, and row names
+    if by_r := by_r and (_are_row_numbers(labels) or not any(map(is_number, labels))):
+        names = {"If the line above holds the names": {"header": line - 1}}
     problem = f"Line {line} looks like data: it has {shown(signs[0])} where a column name belongs."
-    raise OpenQuestion(problem, names | no_names if years else no_names | names)
+    raise OpenQuestion(problem, names | no_names if years or by_r else no_names | names)
 
 
 def _mostly_numbers(cells: list[Cell]) -> bool:

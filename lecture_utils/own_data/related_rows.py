@@ -8,6 +8,7 @@ import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice
 from operator import itemgetter
 
 import numpy as np
@@ -15,7 +16,16 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from .._internal.arguments import Array
-from .columns import A_DATE, A_LABEL, LEAKS, SUBJECT, TOO_MANY, holds_numbers
+from .columns import (
+    A_DATE,
+    A_LABEL,
+    LEAKS,
+    SUBJECT,
+    TOO_MANY,
+    holds_numbers,
+    may_be_time,
+    tells_time,
+)
 from .feature_matrix import FeatureEncoder
 from .messages import shown
 from .preparing import Prepared
@@ -108,7 +118,7 @@ def find_relation(data: Prepared) -> Relation | None:
     """Return the relation that shuffled folds would leak through most, if there is one."""
     if len(data.distinct) < 20:
         return None
-    probe, places = cache(lambda: _Probe(data)), np.arange(len(data.y))
+    probe = cache(lambda: _Probe(data))
     shares = {each: probe().share(each, probe().voters, 1.5) for each in _relations(data)}
     suspects = [r for r in shares if shares[r] or r.listed or r.timed and _drifts(data, r.keys)]
     suspects.sort(key=lambda each: (each.sure, shares[each]), reverse=True)
@@ -116,12 +126,23 @@ def find_relation(data: Prepared) -> Relation | None:
     # Of those that remove most of the leak, take groups before time, and small groups before large.
     enough = [each for each in leaks if each.error >= max(each.error for each in leaks) / 1.5]
     found = max(enough, key=lambda each: (each.sure, not each.timed, each.keys.max()), default=None)
-    if found and found.sure or not _drifts(data, places):
-        return found
-    # Subjects that are listed in turn drift too, so the order has to leak far more than they do.
-    order = Relation(found and found.name, places, "nearby places in the table", False, timed=True)
-    least = 3 * found.error if found else LIKELY * probe().losses.mean() + probe().slight
-    return order if probe().run(order)[1].mean() > least else found
+    for order in [] if found and found.sure else _orders(data, found and found.name):
+        if _drifts(data, order.keys):
+            # Subjects that are listed in turn drift too, so the order has to leak far more.
+            least = 3 * found.error if found else LIKELY * probe().losses.mean() + probe().slight
+            if probe().run(order)[1].mean() > least:
+                return order
+    return found
+
+
+def _orders(data: Prepared, subject: Hashable) -> Iterator[Relation]:
+    """Yield the orders that may be of time, though no date says so: counts, then the rows' own."""
+    numbers = (item for item in data.columns.items() if item[1].dtype.kind in "iuf")
+    for name, column in islice((item for item in numbers if may_be_time(item[1])), SUSPECTS):
+        sure, what = tells_time(column) and subject is None, f"nearby values of {shown(name)}"
+        if sure or not column.is_monotonic_increasing:
+            yield Relation(name, _keys(column), what, sure, timed=True, whole=True)
+    yield Relation(subject, np.arange(len(data.y)), "nearby places in the table", False, timed=True)
 
 
 def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
@@ -223,6 +244,13 @@ def _groupings(
         for days in (days for days in data.dates[name] if days.dtype.kind == "M"):
             day = days.dt.normalize().reindex(range(len(column)))
             yield day, f"the same day in {shown(name)}", False
+    elif column.dtype.kind in "iuf":
+        numbers = column.to_numpy(float, na_value=np.nan)
+        distinct = np.unique(numbers[np.isfinite(numbers)])
+        for step in (10, 100, 1000):  # 703 is subject 7's third trial, if no chance explains it
+            ends = np.unique(distinct % step)
+            if 1 < len(ends) >= ends[-1] and (len(ends) / step) ** len(distinct) < 1e-4:
+                yield numbers // step, f"the same {shown(name)} but for its last digits", False
     elif column.dtype.kind in "OU" and column.nunique() > 8:
         codes, words = pd.factorize(column.to_numpy())
         for pattern in (r"[^\W_]+", r"[^\W\d_]+|\d+"):  # S07_trial3 as S07, trial3; then S, 07, …

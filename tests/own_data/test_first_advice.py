@@ -49,6 +49,11 @@ CASES = {
         "oak,wet\nelm,dry\noak,wet\n",
         "column 1,column 2\noak,wet\nelm,dry\noak,wet",
     ),
+    "R's one column": ('"mass"\n"1" 3.5\n"2" 4\n"3" 1\n', "mass\n3.5\n4\n1"),
+    "R's one column, with named rows": (
+        '"mass"\n"Oak" 3.5\n"Yew" 4\n',
+        "row name,mass\nOak,3.5\nYew,4",
+    ),
     "years as names": (YEARS, YEARS),
     "years under a title": ("\ufeffSource\n\n" + YEARS.replace("\n", ",\n"), YEARS),
     "one column of decimal commas": ("mass\n1,5\n2,25\n7,5\n", "mass\n1.5\n2.25\n7.5"),

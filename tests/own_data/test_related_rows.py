@@ -40,6 +40,8 @@ def errors(table, **options):
     "tag",
     [
         100 + WHO * 7 % 30,
+        100 * (1 + WHO * 7 % 30) + np.arange(150) % 5 + 1,
+        10.0 * (101 + WHO) + np.arange(150) % 5,
         [f"m{who}" for who in WHO],
         [f"S{who:02}_trial{row % 5}" for row, who in enumerate(WHO)],
         [f"take{row % 5}P{who}.wav" for row, who in enumerate(WHO)],
@@ -47,7 +49,17 @@ def errors(table, **options):
         DAYS[WHO].strftime("%A, %B %d, %Y"),
         DAYS[WHO] + pd.to_timedelta(np.arange(150) % 5, "h"),
     ],
-    ids=["number", "word", "start of a name", "inside a name", "date", "weekday", "time of day"],
+    ids=[
+        "number",
+        "703",
+        "1013",
+        "word",
+        "name's start",
+        "inside",
+        "date",
+        "weekday",
+        "time of day",
+    ],
 )
 def test_subjects_are_held_out_whole_and_both_errors_come_first(visits, tag, capsys):
     found = errors(visits.assign(tag=tag))
@@ -164,9 +176,29 @@ def test_batches_that_may_follow_each_other_in_time_get_a_line_for_all_three_rea
         errors(pd.DataFrame({"batch": batch + 1, "dose": dose, "y": y}))
 
 
-def test_a_short_series_with_its_years_is_refused(walks):
-    with pytest.raises(ValueError, match="in time"):
-        errors(walks[:50].assign(year=range(1950, 2000)))
+@pytest.mark.parametrize("seed", [None, 0], ids=["in order", "shuffled"])
+@pytest.mark.parametrize(
+    "times",
+    [1950 + np.arange(50), 1.7e9 + np.arange(200) ** 1.5, 1.7e12 + 6e4 * np.arange(200)],
+    ids=["years", "Unix seconds", "Unix milliseconds"],
+)
+def test_later_times_are_held_out_though_they_are_plain_numbers(walks, times, seed, capsys):
+    table = walks[: len(times)].assign(when=times)
+    given = table if seed is None else table.sample(frac=1, random_state=seed)
+    found = errors(given)
+    assert "'when' are related, so later dates" in capsys.readouterr().out.splitlines()[0]
+    forward = TimeSeriesSplit(5, test_size=len(times) // 10)
+    assert_frame_equal(found, errors(table, folds=forward, groups=False))
+    assert_frame_equal(found, errors(given, folds=forward))
+
+
+def test_a_shuffled_series_with_a_count_is_refused_and_then_put_in_order(walks):
+    table = walks.assign(week=range(1, 201))
+    shuffled = table.sample(frac=1, random_state=0)
+    with pytest.raises(ValueError, match="values of 'week'.*in time.*groups=False") as refusal:
+        errors(shuffled)
+    assert "groups='week'" not in str(refusal.value)
+    assert_frame_equal(first_advice(refusal, shuffled), errors(table, folds=TimeSeriesSplit(5)))
 
 
 def test_a_measurement_that_only_grows_does_not_hide_an_order_in_time(walks):
