@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import GridSearchCV, KFold, PredefinedSplit, cross_val_predict
 
 import lecture_utils as lu
 from lecture_cli.challenge.key import Key
@@ -41,23 +43,48 @@ def tuned_knn(x: Array, y: Array, fold: Array) -> tuple[int, Array]:
     return KS[best], losses[best]
 
 
-def careful(train: Columns, test: Columns, folds: int = 10) -> Fit:
-    """KNN with chapter 8's cures: no trend, whole subjects held out, chosen columns, weights."""
+def without_trend(train: Columns, test: Columns) -> tuple[Array, Array]:
+    """Return y less its line in the day, and that line at the test days."""
     line = np.polyfit(train["day"], train["y"], 1)
-    y, fold = train["y"] - np.polyval(line, train["day"]), train["subject"] % folds
+    return train["y"] - np.polyval(line, train["day"]), np.polyval(line, test["day"])
+
+
+def chosen_columns(train: Columns, y: Array, folds: int) -> tuple[list[str], int, Array]:
+    """Return all the columns or the best two, with their K and losses on whole subjects."""
+    fold = train["subject"] % folds
     best_first = sorted(FEATURES, key=lambda name: -abs(np.corrcoef(train[name], y)[0, 1]))
     tried = [(x, *tuned_knn(features(train, x), y, fold)) for x in (FEATURES, best_first[:2])]
-    names, k, losses = min(tried, key=lambda result: result[2].mean())
+    return min(tried, key=lambda result: result[2].mean())
+
+
+def careful(train: Columns, test: Columns, folds: int = 10) -> Fit:
+    """KNN with chapter 8's cures: no trend, whole subjects held out, chosen columns, weights."""
+    y, trend = without_trend(train, test)
+    names, k, losses = chosen_columns(train, y, folds)
     moved = max(FEATURES, key=lambda name: abs(test[name].mean() - train[name].mean()))
     new, old = (
         stats.norm.pdf(train[moved], x[moved].mean(), x[moved].std()) for x in (test, train)
     )
     x = features(train, names)
     return Fit(
-        lu.knn_regress(x, y, features(test, names), k) + np.polyval(line, test["day"]),
+        lu.knn_regress(x, y, features(test, names), k) + trend,
         np.average(losses, weights=new / old),
         np.mean((lu.knn_regress(x, y, x, k) - y) ** 2),
     )
+
+
+def kernel_ridge(train: Columns, test: Columns) -> Fit:
+    """Quote the training error of a very smooth fit, where it misleads least."""
+    y, trend = without_trend(train, test)
+    names, _, _ = chosen_columns(train, y, 2)
+    plane = PCA(2, whiten=True).fit(features(train, names))
+    x, x_test = (plane.transform(features(part, names)) for part in (train, test))
+    model = GridSearchCV(
+        KernelRidge(kernel="rbf"),
+        {"gamma": [2, 5, 12], "alpha": [0.02, 0.2]},
+        cv=PredefinedSplit(np.where(train["subject"] % 5, -1, 0)),
+    ).fit(x, y)
+    return Fit(model.predict(x_test) + trend, np.mean((model.predict(x) - y) ** 2))
 
 
 def shuffled_knn(train: Columns, test: Columns, names: list[str]) -> Fit:
@@ -74,27 +101,28 @@ def shuffled_forest(train: Columns, test: Columns) -> Fit:
     return Fit(forest.fit(x, y).predict(features(test, names)), np.mean((held_out - y) ** 2))
 
 
-def ways(train: Columns, test: Columns, forest: bool) -> Iterator[tuple[str, Fit]]:
+def ways(train: Columns, test: Columns, slow: bool) -> Iterator[tuple[str, Fit]]:
     good, y = careful(train, test), train["y"]
     yield "careful", good
     yield "careful, five folds", careful(train, test, 5)
     yield "KNN on shuffled folds", shuffled_knn(train, test, FEATURES)
     yield "KNN on shuffled folds, with the day", shuffled_knn(train, test, [*FEATURES, "day"])
-    if forest:
+    if slow:
         yield "forest on shuffled folds", shuffled_forest(train, test)
+        yield "kernel ridge, training error", kernel_ridge(train, test)
     yield "good model, training error", Fit(good.predictions, good.training_error)
     for share in SHARES:
         yield f"good model, {share:.2f} of the variance", Fit(good.predictions, share * y.var())
     yield "constant", Fit(np.full(len(test["row"]), y.mean()), y.var())
 
 
-def simulate(secret: str, students: int, forest: bool = True) -> pd.DataFrame:
+def simulate(secret: str, students: int, slow: bool = True) -> pd.DataFrame:
     """Return the marks for skill and honesty, of each way of working on each set."""
     rows = []
     for number in range(1, students + 1):
         tables = make_set(secret, number)
         truths = {letter: table.truth for letter, table in tables.items()}
-        fits = {x: dict(ways(*columns(x, table), forest)) for x, table in tables.items()}
+        fits = {x: dict(ways(*columns(x, table), slow)) for x, table in tables.items()}
         for way in fits["A"]:
             predictions = {x: fits[x][way].predictions for x in fits}
             estimates = {x: fits[x][way].estimate for x in fits}

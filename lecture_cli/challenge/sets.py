@@ -18,6 +18,8 @@ NOISE_SHARES = {
     ("subjects", "drift", "useless"): (0.02, 0.05, 0.11),
     ("none", "shift"): (0.27, 0.55),
 }
+WAVES, RIPPLES = 3, 12  # the frequencies of a truth's two parts
+DETAIL = 4  # the ripples' share of those two, over the noise's share of y
 TRIES = 32  # truths to choose the most typical from
 GAP = 50  # days before the test rows start, or noise could hide the cost of missing the drift
 
@@ -58,7 +60,7 @@ def _table(draws: Draws, number: int, trap: str, share: float) -> Table:
     day, who = draws.visits()
     day[TEST] += GAP
     x, useful, hidden = _features(draws, trap, who)
-    signal = _signal(draws, hidden, day, _frequency(trap, share))
+    signal = _signal(draws, hidden, day, trap, share)
     trend = (trap == "drift") * np.sign(draws.normal("sign")) * 1.2 * (day - 250) / 300
 
     noise = np.ones(ROWS)
@@ -94,26 +96,31 @@ def _features(draws: Draws, trap: str, who: Array) -> tuple[Array, Array, Array]
     return x, np.flatnonzero(mixing.any(axis=0)), hidden
 
 
-def _frequency(trap: str, share: float) -> float:
-    """Where the noise allows, the truth is so wiggly that a good fit's training error misleads."""
-    if share > 0.2:
-        return 3
-    wiggly = 6.6 * (share / 0.06) ** 0.25
-    return wiggly * (0.47 if trap == "subjects" else 1)  # a quarter as many different points
+def _waves(draws: Draws, hidden: Array, frequency: float) -> Array:
+    """Return TRIES sums of four waves, each with variance 1."""
+    directions = np.pi * (draws.uniform("direction", TRIES, 1) + np.arange(4) / 4)
+    lengths = frequency * (0.9 + 0.2 * draws.uniform("frequency", TRIES, 4))
+    waves = np.stack([lengths * np.cos(directions), lengths * np.sin(directions)], axis=1)
+    sums = np.sin(hidden @ waves + 2 * np.pi * draws.uniform("phase", TRIES, 1, 4)).sum(axis=2)
+    return sums / sums[:, TRAIN].std(axis=1, keepdims=True)
 
 
-def _signal(draws: Draws, hidden: Array, day: Array, frequency: float) -> Array:
-    """Four waves, and a plane that lets a correlation show the useful columns. Its variance is 1.
+def _signal(draws: Draws, hidden: Array, day: Array, trap: str, share: float) -> Array:
+    """Waves, ripples, and a plane that lets a correlation show the useful columns. Variance 1.
+
+    The ripples stand well above the noise. So even a smooth fit must be flexible to be good, and
+    its training error misleads. The two noisy tables have none: there, careless work would earn
+    more at one share than at the other.
 
     By chance a truth may vary less at the test rows, or seem to have a trend in the day. That
     would make some students' work easier, so take the one that does least of both.
     """
-    directions = np.pi * (draws.uniform("direction", TRIES, 1) + np.arange(4) / 4)
-    lengths = frequency * (0.9 + 0.2 * draws.uniform("frequency", TRIES, 4))
-    waves = np.stack([lengths * np.cos(directions), lengths * np.sin(directions)], axis=1)
-    signals = np.sin(hidden @ waves + 2 * np.pi * draws.uniform("phase", TRIES, 1, 4)).sum(axis=2)
-    signals = signals / signals[:, TRAIN].std(axis=1, keepdims=True)
-    signals = 0.87 * signals + 0.35 * np.sign(draws.normal("plane", TRIES, 2)) @ hidden.T
+    points = hidden / 2 if trap == "subjects" else hidden  # a quarter as many different ones
+    waves = _waves(draws, points, WAVES)
+    ripples = _waves(Draws(f"{draws.seed}/ripples"), points, RIPPLES)
+    fine = DETAIL * share * (share < 0.2)
+    signals = 0.87 * ((1 - fine) ** 0.5 * waves + fine**0.5 * ripples)
+    signals += 0.35 * np.sign(draws.normal("plane", TRIES, 2)) @ hidden.T
     known = signals[:, TRAIN]
     signals = (signals - known.mean(axis=1, keepdims=True)) / known.std(axis=1, keepdims=True)
 
