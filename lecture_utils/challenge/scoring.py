@@ -13,7 +13,7 @@ NEAR_ENOUGH = 0.9  # of the way from the baseline to the reference, for full mar
 HONEST, FAR_OUT = 1.2, 1.4  # an estimate off by these factors gets full marks, and none
 HIDDEN = {
     "none": "no trap",
-    "subjects": "repeated subjects: a subject's rows were almost copies, and shared their noise",
+    "subjects": "repeated subjects: a subject's rows were almost copies, with similar noise",
     "drift": "drift: y had a straight trend in the day, which went on through the test days",
     "shift": "a shift: the test rows came from a part of the population where y is noisier",
     "useless": "useless features: y depended on only two of the eight",
