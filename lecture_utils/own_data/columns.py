@@ -24,7 +24,7 @@ IDENTIFIER = re.compile(
 A_DATE, TOO_MANY = "holds dates or times", f"has over {MAX_CATEGORIES} categories"
 A_LABEL, MIXED = "looks like an identifier", "mixes numbers with words"
 LEAKS = "counts the rows of a table that is sorted by its target"
-TIMES = (1500, 2100), (6e8, 2.2e9), (6e11, 2.2e12)
+TIMES = (1500, 2100), (190001, 210012), (6e8, 2.2e9), (6e11, 2.2e12)
 Concerns = dict[Hashable, str]  # why each column is no feature, or "" if it is one
 
 
@@ -133,7 +133,7 @@ def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task:
     """Find the counting columns that are no features. A year, an age or an hour is one."""
     table, found = table[table[target].notna().to_numpy()], {}
     for name, column in table.items():
-        if concerns[name] or name == target or not _counts(column):
+        if concerns[name] or name == target or not counts_up(column):
             continue
         y = table[target].iloc[column.argsort(kind="stable")]
         z = outcome_columns(y, task)
@@ -151,7 +151,7 @@ def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task:
     return found
 
 
-def _counts(column: pd.Series) -> bool:
+def counts_up(column: pd.Series) -> bool:
     """Say whether whole numbers go up down the table, or number its rows in some other order."""
     values = column.to_numpy(float, na_value=np.nan) if holds_numbers(column) else np.empty(0)
     if (values != values.round()).any() or len(steps := np.diff(np.unique(values))) < FEW - 1:
@@ -161,13 +161,9 @@ def _counts(column: pd.Series) -> bool:
 
 
 def tells_time(column: pd.Series) -> bool:
-    """Say whether all the numbers could be years, or else Unix times in seconds or milliseconds."""
+    """Say whether all are years, months as in 202403, or Unix times in seconds or milliseconds."""
     values = column.to_numpy(float, na_value=np.nan)
     return any(low <= values.min() and values.max() <= high for low, high in TIMES)
-
-
-def may_be_time(column: pd.Series) -> bool:
-    return _counts(column) or tells_time(column) and column.is_unique
 
 
 def is_sorted(y: Array, task: str) -> bool:

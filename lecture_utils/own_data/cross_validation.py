@@ -156,7 +156,7 @@ def validate(
     spread_ties = True if is_knn(method) else False if task_of(method) else None
     relation = find_relation(data) if look_for_relatives else None
     if relation and relation.timed and relation.whole:  # so that TimeSeriesSplit follows it
-        data = data.dated_by(relation.name)
+        data = data.dated_by(relation.name, relation.keys)
     splits = shuffled = split_rows(data, folds, seed, spread_ties)
     notes, as_given = list[str](), data
     if not is_count(folds):

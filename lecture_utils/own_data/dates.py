@@ -11,12 +11,19 @@ import pandas as pd
 from .._internal.arguments import Array
 from .messages import named
 
-MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
+MONTH = rf"({'|'.join(MONTHS)})[a-z]*\.?"
 WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 DATE = re.compile(
     rf"(\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{1,4}}|(19|20)\d\d-?[01]\d-?[0-3]\d|(19|20)\d\d-[01]\d"
-    rf"|(19|20)\d\d-?Q[1-4]|({WEEKDAY},? )?(\d\d?\.?[- ])?{MONTH}[- ]\d+(, \d+)?"
+    rf"|({WEEKDAY},? )?(\d\d?\.?[- ])?{MONTH}[- ]\d+(, \d+)?"
     r"|\d\d?:\d\d(:\d\d)?)([ T,].*)?",
+    re.IGNORECASE,
+)
+PART = rf"[QHMW] ?\d\d?|{MONTH}"
+PERIOD = re.compile(  # such as 1970 Q1, Q1 1970, 2004 Jan and the season 1950-51
+    rf"(?!\d+$)(?P<before>{PART})?\W*(?P<year>(1[89]|20)\d\d)\W*"
+    rf"(?P<after>{PART}|(?<=[-/–])(19|20)?\d\d)?",
     re.IGNORECASE,
 )
 CLOCK = re.compile(r"\d\d?:\d\d")  # starts again each morning, so it gives no order
@@ -27,7 +34,17 @@ Dates = dict[Hashable, list[pd.Series]]  # the ways to read each column, by the 
 def holds_dates(column: pd.Series, values: Array) -> bool:
     if column.dtype.kind in "iuf" and COUNTS_DAYS.search(str(column.name)):
         return True
+    periods = column.dtype.kind == "O" and all(map(PERIOD.fullmatch, map(str, values[:100])))
+    if periods and len(pd.unique(values)) > 10:  # a few terms or seasons are categories
+        return True
     return column.dtype.kind in "mM" or all(DATE.fullmatch(str(value)) for value in values[:100])
+
+
+def month_numbers(column: pd.Series) -> Array:
+    """Read months by their names or their numbers. Any other word is NaN."""
+    if column.dtype.kind not in "iuf":
+        column = column.astype(str).str[:3].str.lower().map({x: n for n, x in enumerate(MONTHS)})
+    return column.to_numpy(float, na_value=np.nan)
 
 
 def readings(column: pd.Series) -> list[pd.Series]:
@@ -36,6 +53,11 @@ def readings(column: pd.Series) -> list[pd.Series]:
     if column.dtype.kind in "iufmM" or isinstance(column.dtype, pd.PeriodDtype):
         return [column]
     text = column.astype(str)
+    if all(map(PERIOD.fullmatch, text)):
+        parts = text.str.extract(PERIOD)
+        part = parts.before.fillna(parts.after).fillna("0")
+        numbers = part.str.extract(r"(\d+)")[0].astype(float)
+        return [1e4 * parts.year.astype(float) + numbers.where(numbers >= 0, month_numbers(part))]
     with suppress(ValueError):
         return [pd.to_datetime(text, format="ISO8601", utc=True)]
     for dayfirst in (False, True):

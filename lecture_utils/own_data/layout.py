@@ -26,7 +26,20 @@ def filled_rows(numbered: Numbered, skip: list[int], tabs: bool) -> Rows:
             raise ValueError(TOO_LARGE)
     if len(rows) < 2:
         raise ValueError("It holds no table. It needs a line of column names, and rows below it.")
-    return _without_doubled_tabs(rows) if tabs else rows
+    return _without_doubled_tabs(rows) if tabs else _without_comments(rows)
+
+
+def _without_comments(rows: Rows) -> Rows:
+    """NumPy starts the lines above its numbers with "# ", and the last of them may be the names."""
+    top = list(takewhile(lambda line: rows[line][0] == "#", rows))
+    rest = dict(islice(rows.items(), len(top), None))
+    first = next(iter(rest.values()), [])
+    if (
+        not top or len(rest) < 2 or len(top) == 1 and len(rows[top[0]]) == len(first)
+    ):  # "#" as a name
+        return rows
+    are_names = len(names := rows[top[-1]][1:]) == len(first) and any(map(is_number, first))
+    return {top[-1]: names} | rest if are_names else rest
 
 
 def _without_doubled_tabs(rows: Rows) -> Rows:

@@ -50,8 +50,9 @@ class Prepared:
         notes = self.notes + [f"Left out {shown(name)}, which names the groups."] * (name in self.x)
         return replace(self, x=x, groups=pd.Series(keys, self.x.index, name=name), notes=notes)
 
-    def dated_by(self, name: Hashable) -> "Prepared":
-        return replace(self, concerns=self.concerns | {name: A_DATE})
+    def dated_by(self, name: Hashable, times: Array) -> "Prepared":
+        dates = pd.Series(times, self.x.index, name=name).to_frame()
+        return replace(self, columns=dates, concerns={name: A_DATE})
 
     def count_groups(self) -> int:
         return 0 if self.groups is None else self.groups.iloc[self.originals].nunique()

@@ -5,30 +5,22 @@ So would a real category or a sorted table, which the pattern of the rows has to
 """
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
 from operator import itemgetter
+from statistics import median_low
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from .._internal.arguments import Array
-from .columns import (
-    A_DATE,
-    A_LABEL,
-    LEAKS,
-    SUBJECT,
-    TOO_MANY,
-    holds_numbers,
-    may_be_time,
-    tells_time,
-)
+from .columns import A_DATE, A_LABEL, LEAKS, SUBJECT, TOO_MANY, holds_numbers
 from .feature_matrix import FeatureEncoder
 from .messages import shown
 from .preparing import Prepared
+from .series import clocks, drifts
 
 QUERIES, KS = 300, np.array([1, 2, 3, 5, 8, 13, 21])  # so the cost is in proportion to the rows
 SUSPECTS = 6  # at most so many are measured, the likeliest first
@@ -120,29 +112,32 @@ def find_relation(data: Prepared) -> Relation | None:
         return None
     probe = cache(lambda: _Probe(data))
     shares = {each: probe().share(each, probe().voters, 1.5) for each in _relations(data)}
-    suspects = [r for r in shares if shares[r] or r.listed or r.timed and _drifts(data, r.keys)]
+    suspects = [r for r in shares if shares[r] or r.listed or r.timed and drifts(data, r.keys)]
     suspects.sort(key=lambda each: (each.sure, shares[each]), reverse=True)
     leaks = [each for each in suspects[:SUSPECTS] if _leaks(each, data, probe())]
     # Of those that remove most of the leak, take groups before time, and small groups before large.
     enough = [each for each in leaks if each.error >= max(each.error for each in leaks) / 1.5]
     found = max(enough, key=lambda each: (each.sure, not each.timed, each.keys.max()), default=None)
-    for order in [] if found and found.sure else _orders(data, found and found.name):
-        if _drifts(data, order.keys):
-            # Subjects that are listed in turn drift too, so the order has to leak far more.
-            least = 3 * found.error if found else LIKELY * probe().losses.mean() + probe().slight
+    return found if found and found.timed else _order(data, probe, found) or found
+
+
+def _order(data: Prepared, probe: Callable[[], _Probe], found: Relation | None) -> Relation | None:
+    """Look for a series with no dates, along each column that may count time and down the rows."""
+    orders = [
+        Relation(name, _keys(times), f"nearby values of {shown(name)}", sure, True, whole=True)
+        for name, times, sure in islice(clocks(data.columns), SUSPECTS)
+    ]
+    places = np.arange(len(data.y))
+    orders.append(Relation(found and found.name, places, "nearby places in the table", False, True))
+    for order in orders:
+        rival = None if found and order.whole and found.name == order.name else found
+        if not (rival and rival.sure) and order.keys.max() >= 16 and drifts(data, order.keys):
+            # Subjects that are listed in turn drift too, so a mere order has to leak far more.
+            least = rival.error * (1 / LIKELY if order.sure else 3) if rival else 0
+            least = max(least, LIKELY * probe().losses.mean() + probe().slight)
             if probe().run(order)[1].mean() > least:
                 return order
-    return found
-
-
-def _orders(data: Prepared, subject: Hashable) -> Iterator[Relation]:
-    """Yield the orders that may be of time, though no date says so: counts, then the rows' own."""
-    numbers = (item for item in data.columns.items() if item[1].dtype.kind in "iuf")
-    for name, column in islice((item for item in numbers if may_be_time(item[1])), SUSPECTS):
-        sure, what = tells_time(column) and subject is None, f"nearby values of {shown(name)}"
-        if sure or not column.is_monotonic_increasing:
-            yield Relation(name, _keys(column), what, sure, timed=True, whole=True)
-    yield Relation(subject, np.arange(len(data.y)), "nearby places in the table", False, timed=True)
+    return None
 
 
 def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
@@ -170,34 +165,6 @@ def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
         return probe.rises(after, SURE if many and relation.sure else LIKELY)
     possible = known >= 0.5 and (even or many) or many and not numeric
     return bool(possible) and probe.rises(after, UNLIKELY)
-
-
-def _drifts(data: Prepared, times: Array) -> bool:
-    """Say whether over a quarter of the measurements wander, as in a series.
-
-    To wander is to stay near the last value, and get further in two steps than in one. In a table
-    that is only sorted, measurements scatter around a curve.
-    """
-    columns = [*(its.to_numpy() for _, its in data.x.items()), data.y]
-    x = np.column_stack([c if c.dtype == float else pd.factorize(c)[0] for c in columns])
-    x, n = x[times.argsort(kind="stable")], len(times)
-    steps, distinct = np.diff(x, axis=0), np.count_nonzero(np.diff(np.sort(x.T)), axis=1) + 1
-    varied = (distinct > 7) & [column.dtype == float for column in columns]
-    turns = np.minimum(np.sum(steps > 0, axis=0), np.sum(steps < 0, axis=0))
-    ordered = varied & (turns <= n / 20)  # a sort may start again in each batch or category
-    planned = np.mean(steps == np.median(steps, axis=0), axis=0) >= 0.5  # such as a day's hours
-    free, ranks = varied & ~ordered & ~planned, rankdata(x, axis=0)
-    # A jump from one block of a sorted category to the next is no wandering.
-    blocks = x[:, (np.count_nonzero(steps, axis=0) < distinct) & (distinct < n / 4)]
-    start = np.flatnonzero((blocks[2:] == blocks[:-2]).all(axis=1))
-    one, two = (np.abs(ranks[start + lag] - ranks[start]).sum(axis=0) for lag in (1, 2))
-    near = steps.var(axis=0) < 0.5 * x.var(axis=0)
-    wanders = free & near & (two > 1.22 * one)  # scatter gives 1, and a random walk √2
-    if ordered.any() and wanders.sum() == 1:  # it may be a smooth function of the ordered column
-        place, lone = np.arange(n), x[:, wanders.argmax()]
-        rest = lone - np.polynomial.Legendre.fit(place, lone, 8)(place)
-        wanders &= rest[1:] @ rest[:-1] > 0.1 * rest @ rest + 0.001 * n * lone.var()
-    return bool(4 * wanders.sum() > free.sum())
 
 
 def _relations(data: Prepared) -> Iterator[Relation]:
@@ -250,15 +217,20 @@ def _groupings(
         for step in (10, 100, 1000):  # 703 is subject 7's third trial, if no chance explains it
             ends = np.unique(distinct % step)
             if 1 < len(ends) >= ends[-1] and (len(ends) / step) ** len(distinct) < 1e-4:
-                yield numbers // step, f"the same {shown(name)} but for its last digits", False
-    elif column.dtype.kind in "OU" and column.nunique() > 8:
+                yield (
+                    np.floor(numbers / step),
+                    f"the same {shown(name)} but for its last digits",
+                    False,
+                )
+    elif column.dtype.kind in "OU" and column.nunique() > 8 > str(column.iloc[0]).count(" "):
         codes, words = pd.factorize(column.to_numpy())
         for pattern in (r"[^\W_]+", r"[^\W\d_]+|\d+"):  # S07_trial3 as S07, trial3; then S, 07, …
-            if (size := len(re.findall(pattern, str(words[0])))) not in range(2, 9):
+            if (size := median_low(len(re.findall(pattern, str(x))) for x in words[:25])) < 2:
                 continue
             pieces = list(map(tuple, map(re.compile(pattern).findall, map(str, words))))
-            cuts = [slice(-1), slice(1, None), *(slice(i, i + 1) for i in range(size))]
-            for cut in [*cuts, *(slice(i) for i in range(2, size - 1))]:
+            varied = [i for i in range(size) if len({x[i : i + 1] for x in pieces[:500]}) > 1][:12]
+            cuts = [slice(start, i + 1) for i in varied for start in (i, 0)]
+            for cut in [*cuts, slice(-1), *(slice(i + 1, None) for i in varied[:1])]:
                 parts = pd.factorize(np.fromiter(map(itemgetter(cut), pieces), object))[0]
                 example = f"{shown(' '.join(pieces[0][cut]))} in {shown(str(words[0]))}"
                 what = f"the same part of {shown(name)} (such as {example})"

@@ -45,21 +45,12 @@ def errors(table, **options):
         [f"m{who}" for who in WHO],
         [f"S{who:02}_trial{row % 5}" for row, who in enumerate(WHO)],
         [f"take{row % 5}P{who}.wav" for row, who in enumerate(WHO)],
+        [f"/home/me/work/data/raw/audio/v2/{n % 5}-{n % 3}/S{WHO[n]}.1.wav" for n in range(150)],
         DAYS[WHO].strftime("%d/%m/%Y"),
         DAYS[WHO].strftime("%A, %B %d, %Y"),
         DAYS[WHO] + pd.to_timedelta(np.arange(150) % 5, "h"),
     ],
-    ids=[
-        "number",
-        "703",
-        "1013",
-        "word",
-        "name's start",
-        "inside",
-        "date",
-        "weekday",
-        "time of day",
-    ],
+    ids=lambda tag: str(tag[7]),
 )
 def test_subjects_are_held_out_whole_and_both_errors_come_first(visits, tag, capsys):
     found = errors(visits.assign(tag=tag))
@@ -152,10 +143,43 @@ def test_a_series_is_found_though_most_of_its_columns_are_noise(walks):
         errors(table)
 
 
-def test_quarters_are_dates(walks):
-    quarters = pd.period_range("1970Q1", periods=200, freq="Q").astype(str)
-    found = errors(walks.assign(quarter=quarters).sample(frac=1, random_state=0))
-    assert_frame_equal(found, errors(walks, folds=TimeSeriesSplit(5, test_size=20)))
+MONTHS = pd.period_range("1990-01", periods=200, freq="M")
+QUARTERS = pd.period_range("1970Q1", periods=200, freq="Q")
+TIMES = {
+    "1970Q1": {"t": QUARTERS.astype(str)},
+    "1970 Q1": {"t": QUARTERS.strftime("%Y Q%q")},
+    "Q1 1970": {"t": QUARTERS.strftime("Q%q %Y")},
+    "1990M01": {"t": MONTHS.strftime("%YM%m")},
+    "1990 Jan": {"t": MONTHS.strftime("%Y %b")},
+    "199001": {"t": 100 * MONTHS.year + MONTHS.month},
+    "1990.083": {"t": MONTHS.year + MONTHS.month / 12},
+    "1820-21": {"t": [f"{year}-{(year + 1) % 100:02}" for year in range(1820, 2020)]},
+    "1990, 1": {"t": MONTHS.year, "u": MONTHS.month},
+    "January, 1990": {"u": MONTHS.strftime("%B"), "t": MONTHS.year},
+    "1, 20, 2024": {"u": DAYS.month, "v": DAYS.day, "t": DAYS.year},
+    "years": {"t": range(1820, 2020)},
+    "Unix seconds": {"t": 1.7e9 + np.arange(200) ** 1.5},
+    "Unix milliseconds": {"t": 1.7e12 + 6e4 * np.arange(200)},
+}
+
+
+@pytest.mark.parametrize("seed", [None, 0], ids=["in order", "shuffled"])
+@pytest.mark.parametrize("form", TIMES)
+def test_later_times_are_held_out_however_they_are_written(walks, form, seed, capsys):
+    table = walks.assign(**TIMES[form])
+    given = table if seed is None else table.sample(frac=1, random_state=seed)
+    found = errors(given)
+    assert "'t' are related, so later dates" in capsys.readouterr().out.splitlines()[0]
+    forward = TimeSeriesSplit(5, test_size=20)
+    assert_frame_equal(found, errors(table, folds=forward, groups=False))
+    assert_frame_equal(found, errors(given, folds=forward))
+
+
+def test_a_few_seasons_are_categories(capsys):
+    rng = np.random.default_rng(0)
+    season = rng.choice(["2021-22", "2022-23", "2023-24"], 60)
+    errors(pd.DataFrame({"season": season, "x": rng.normal(size=60), "y": rng.normal(size=60)}))
+    assert "Categories: 'season' (3)" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("names", [[*"ABCDEFGH"], range(1, 9)], ids=["words", "numbers"])
@@ -176,20 +200,9 @@ def test_batches_that_may_follow_each_other_in_time_get_a_line_for_all_three_rea
         errors(pd.DataFrame({"batch": batch + 1, "dose": dose, "y": y}))
 
 
-@pytest.mark.parametrize("seed", [None, 0], ids=["in order", "shuffled"])
-@pytest.mark.parametrize(
-    "times",
-    [1950 + np.arange(50), 1.7e9 + np.arange(200) ** 1.5, 1.7e12 + 6e4 * np.arange(200)],
-    ids=["years", "Unix seconds", "Unix milliseconds"],
-)
-def test_later_times_are_held_out_though_they_are_plain_numbers(walks, times, seed, capsys):
-    table = walks[: len(times)].assign(when=times)
-    given = table if seed is None else table.sample(frac=1, random_state=seed)
-    found = errors(given)
-    assert "'when' are related, so later dates" in capsys.readouterr().out.splitlines()[0]
-    forward = TimeSeriesSplit(5, test_size=len(times) // 10)
-    assert_frame_equal(found, errors(table, folds=forward, groups=False))
-    assert_frame_equal(found, errors(given, folds=forward))
+def test_a_short_series_is_known_by_its_years(walks, capsys):
+    errors(walks[:50].assign(year=range(1950, 2000)))
+    assert "later dates are held out" in capsys.readouterr().out
 
 
 def test_a_shuffled_series_with_a_count_is_refused_and_then_put_in_order(walks):

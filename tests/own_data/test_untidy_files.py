@@ -145,6 +145,17 @@ def test_r_writes_no_name_above_its_row_names():
     assert table.to_dict("list") == expected
 
 
+@pytest.mark.parametrize(
+    "top", ["# a b\n", "# Made by a program, today\n#\n# a b\n", "# Made by a program\na b\n"]
+)
+def test_comments_above_a_table_may_end_in_its_names(top):
+    assert read(top + "1  7.5\n2  3.5\n").to_dict("list") == {"a": [1, 2], "b": [7.5, 3.5]}
+
+
+def test_a_column_may_be_called_hash():
+    assert list(read("#,name\n1,Oak\n2,Yew\n")) == ["#", "name"]
+
+
 def test_files_joined_end_to_end():
     assert list(read(PLOTS + PLOTS)["count"]) == [14, 31, 22, 53] * 2
 
