@@ -32,8 +32,10 @@ site: $(INSTALLED)-site
 
 # --nbval is the strict mode: it compares the output of every cell with the stored one.
 # A notebook's cells share a kernel, so each file goes whole to one of the two workers. Each
-# has one core, which more threads would only fight over.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --nbval --nbval-current-env -n 2 --dist loadfile
+# has one core, which more threads would only fight over. The files go in the order of `testpaths`,
+# so that no long one is left to the end. Tests start many Pythons, which may share their bytecode.
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest \
+	--nbval --nbval-current-env -n 2 --dist loadfile --no-loadscope-reorder
 
 test: install
 	$(PYTEST) -m 'not slow and not install' $(ARGS)

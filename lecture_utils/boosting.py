@@ -54,11 +54,12 @@ def boosting_scores(
         raise ValueError(f"loss must be 'squared' or 'log', but is {loss!r}.")
     if loss == "log" and set(y) != {0, 1}:
         raise ValueError("With loss='log', y_train must hold both 0 and 1, and nothing else.")
-    grower = _Trees(train, weights, query, as_count(depth, "depth", 1, MAX_DEPTH))
+    points, y, weights, asked = _merged(train, y, weights, query)
+    grower = _Trees(points, weights, as_count(depth, "depth", 1, MAX_DEPTH))
 
     n, mean = len(y), np.average(y, weights=weights)
-    score = np.full(n + len(query), np.log(mean / (1 - mean)) if loss == "log" else mean)
-    found = dict.fromkeys(counts, score[n:].copy())
+    score = np.full(len(points), np.log(mean / (1 - mean)) if loss == "log" else mean)
+    found = dict.fromkeys(counts, score[asked])
     for count in range(1, max(counts) + 1):
         fit, curvature = score[:n], weights
         if loss == "log":
@@ -70,7 +71,7 @@ def boosting_scores(
         total, scale = np.bincount(leaf[:n], residuals), np.bincount(leaf[:n], curvature)
         score += (rate * total / np.where(scale > 1e-150, scale, np.inf)).take(leaf)
         if count in found:
-            found[count] = score[n:].copy()
+            found[count] = score[asked]
     return found[counts[0]] if single else np.array([found[count] for count in counts])
 
 
@@ -84,6 +85,18 @@ def _as_weights(sample_weight: ArrayLike | None, n: int, x_train: object) -> Arr
     return weights / weights.max()
 
 
+def _merged(train: Array, y: Array, weights: Array, query: Array) -> tuple[Array, ...]:
+    """Equal points share a leaf, so keep each once: on a weighted grid, a third of them.
+
+    Return the points, those of `train` first; their mean y and weight; and each query's place.
+    """
+    rows = np.vstack([train, query])
+    _, first, kind = np.unique(rows, axis=0, return_index=True, return_inverse=True)
+    places = first.argsort().argsort()[kind.ravel()]
+    totals = np.bincount(known := places[: len(y)], weights)
+    return rows[np.sort(first)], np.bincount(known, weights * y) / totals, totals, places[len(y) :]
+
+
 class _Trees:
     """Grows regression trees on one table, all the boxes of a level at once.
 
@@ -91,20 +104,21 @@ class _Trees:
     gain of every possible split.
     """
 
-    def __init__(self, train: Array, weights: Array, query: Array, depth: int) -> None:
+    def __init__(self, points: Array, weights: Array, depth: int) -> None:
+        """The first `points` have `weights`, and are trained on. The rest are only queries."""
+        self.points, train = points, points[: len(weights)]
         values, ranks = zip(*(np.unique(column, return_inverse=True) for column in train.T))
         d, width = len(values), max(map(len, values))
         require_memory(8 * 2**depth * d * width, "Trees of that depth on that many rows")
         self.values = np.array([np.resize(row, width) for row in values])  # of each bin
         self.bins = np.array(ranks) + width * np.arange(d)[:, None]
         self.weights, self.depth = np.tile(weights, d), depth
-        self.points = np.vstack([train, query])
         self.starts = d * np.arange(len(self.points))  # of each row, in the flattened points
         self.columns = self.points.T.copy()
         self.at_root = self._weigh(self.bins.ravel(), 1)
 
     def leaves(self, residuals: Array) -> Array:
-        """Fit a tree to the weighted residuals. Return the leaf of each row and each query."""
+        """Fit a tree to the weighted residuals. Return the leaf of each point."""
         repeated = np.concatenate([residuals] * len(self.bins))
         feature, cut = self._splits(self.bins.ravel(), repeated, *self.at_root)
         box = (self.columns[feature[0]] > cut[0]).astype(np.intp)

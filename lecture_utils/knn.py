@@ -134,8 +134,11 @@ def _search(train: Array, query: Array, k: ArrayLike, metric: Metric) -> tuple[A
 def _running_means(values: Array, neighbors: Array, ks: Array) -> Array:
     """Average `values` over the first k neighbours, for every k at once: (len(ks), queries)."""
     sums = values.take(neighbors.T)
-    for shorter, longer in pairwise(sums):  # np.cumsum down the rows is three times slower
-        longer += shorter
+    if len(neighbors) <= 100:
+        sums.cumsum(axis=0, out=sums)
+    else:  # the same sums, but several times sooner for many queries
+        for shorter, longer in pairwise(sums):
+            longer += shorter
     means = sums.take(ks - 1, axis=0)
     means /= ks[:, None].astype(float)
     return means

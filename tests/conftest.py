@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import contextmanager
 
@@ -15,6 +16,10 @@ def pytest_itemcollected(item):
     """Building a site takes a minute, whichever test asks for it first."""
     if "site" in getattr(item, "fixturenames", ()):
         item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would search all the libraries and tests again
 
 
 @contextmanager

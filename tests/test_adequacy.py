@@ -2,11 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.ensemble import (
-    GradientBoostingClassifier,
-    GradientBoostingRegressor,
-    RandomForestRegressor,
-)
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -98,10 +94,8 @@ def test_ensembles_beat_their_members_but_not_always_a_tree(f, ensembles_win, se
         return lu.bias_variance(problem, method, levels, None, 10, seed, n_train=200).test_mse
 
     def boosting(x, y, query, levels):
-        model = GradientBoostingRegressor(
-            n_estimators=50, learning_rate=0.2, random_state=0, min_samples_leaf=5
-        )
-        return [model.fit(x, y).estimators_[9, 0].predict(query), model.predict(query)]
+        nine, ten, fifty = lu.boosting_scores(x, y, query, [9, 10, 50], learning_rate=0.2)
+        return [(ten - nine) / 0.2, fifty]
 
     (tree,) = run(lu.from_sklearn(DecisionTreeRegressor(min_samples_leaf=5), "ccp_alpha"), [0.005])
     forest = lu.from_sklearn(RandomForestRegressor(max_features=1), "n_estimators")
@@ -110,7 +104,8 @@ def test_ensembles_beat_their_members_but_not_always_a_tree(f, ensembles_win, se
         assert (ensemble < tree) == ensembles_win
 
 
-def boosted_errors(degrees, depth, seed, sample=False):
+def boosted_errors(degrees, depth, seed=None):
+    """On the distribution or, with a seed, on a sample. test_boosting.py holds it to sklearn's."""
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
 
     def probabilities(x):
@@ -118,22 +113,21 @@ def boosted_errors(degrees, depth, seed, sample=False):
         return np.where(inside[:, None], [0.1, 0.9], [0.9, 0.1])
 
     problem = lu.ClassificationProblem(probabilities, n_features=2, low=-1)
-    model = GradientBoostingClassifier(
-        n_estimators=1000, learning_rate=0.5, max_depth=depth, random_state=seed
+    x, y, weights = (
+        lu.weighted_grid(problem) if seed is None else (*problem.sample(500, seed), None)
     )
-    model.fit(*(problem.sample(500, seed) if sample else lu.weighted_grid(problem, 2500)))
-    grid = problem.grid(2500)[0]
-    return problem.expected_loss(grid, np.array(list(model.staged_predict(grid)))).mean(axis=1)
+    grid, options = problem.grid(2500)[0], {"loss": "log", "sample_weight": weights}
+    scores = lu.boosting_scores(x, y, grid, range(1, 1001), depth, 0.5, **options)
+    return problem.expected_loss(grid, np.int8(scores > 0)).mean(axis=1)
 
 
-@seeds
 @pytest.mark.parametrize(("degrees", "depth", "limit"), [(45, 2, 0.1), (45, 1, 0.2), (0, 1, 0.12)])
-def test_boosting_converges_on_the_ellipse(degrees, depth, limit, seed):
-    assert boosted_errors(degrees, depth, seed)[500:] == pytest.approx(limit, abs=0.006)
+def test_boosting_converges_on_the_ellipse(degrees, depth, limit):
+    assert boosted_errors(degrees, depth)[500:] == pytest.approx(limit, abs=0.006)
 
 
 @seeds
 def test_boosting_overtrains_on_a_sample(seed):
-    errors = boosted_errors(45, 2, seed, sample=True)
+    errors = boosted_errors(45, 2, seed)
     # The best number of trees depends on the sample, so compare with the best of the first 100.
     assert errors[500:].min() > errors[:100].min()
