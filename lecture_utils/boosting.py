@@ -59,7 +59,7 @@ def boosting_scores(
 
     n, mean = len(y), np.average(y, weights=weights)
     score = np.full(len(points), np.log(mean / (1 - mean)) if loss == "log" else mean)
-    found = dict.fromkeys(counts, score[asked])
+    found = dict.fromkeys(counts, score.take(asked))
     for count in range(1, max(counts) + 1):
         fit, curvature = score[:n], weights
         if loss == "log":
@@ -71,7 +71,7 @@ def boosting_scores(
         total, scale = np.bincount(leaf[:n], residuals), np.bincount(leaf[:n], curvature)
         score += (rate * total / np.where(scale > 1e-150, scale, np.inf)).take(leaf)
         if count in found:
-            found[count] = score[asked]
+            found[count] = score.take(asked)
     return found[counts[0]] if single else np.array([found[count] for count in counts])
 
 

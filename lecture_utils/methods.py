@@ -147,7 +147,8 @@ def from_sklearn(estimator: Any, parameter: str) -> Callable[..., Array]:
             fit_options = {f"{template.steps[-1][0]}__{key}": v for key, v in fit_options.items()}
 
         def fit(x: Array, y: Array, query: Array, level: object, **options: object) -> Array:
-            model = clone(template).set_params(**seeds | {parameter: level})
+            # The template was never fitted, so a plain copy is a clone, and much quicker.
+            model = copy.deepcopy(template).set_params(**seeds | {parameter: level})
             return getattr(model.fit(x, y, **options), _output)(query)
 
         return _at_each_level(fit, x_train, y, x_query, levels, **fit_options)

@@ -182,3 +182,11 @@ def test_bad_input_is_named(change, message):
     good = {"x_train": [0, 1, 2], "y_train": [0, 1, 2], "x_query": [1], "k": 1}
     with pytest.raises(ValueError, match=message):
         lu.knn_regress(**good | change)
+
+
+def test_a_repeated_search_is_not_spoilt_by_editing_its_result_or_its_points():
+    x = np.array([2.0, 4, 9])
+    lu.nearest_neighbors(x, [8], 2)[:] = 0
+    assert lu.nearest_neighbors(x, [8], 2).tolist() == [[2, 1]]
+    x[0] = 8
+    assert lu.nearest_neighbors(x, [8], 2).tolist() == [[0, 2]]

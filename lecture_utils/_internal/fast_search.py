@@ -61,15 +61,18 @@ class _Keys:
         self.positions = np.arange(n, dtype=np.int32 if self.short else np.int64)
         self.mask = (1 << (n - 1).bit_length()) - 1
 
-    def smallest(self, distances: Array, k: int) -> Array:
-        """Return each row's k smallest keys, in order, as a column."""
+    def smallest(self, distances: Array, k: int, two_runs: bool = False) -> Array:
+        """Return each row's k smallest keys, in order, as a column.
+
+        With `two_runs`, each row falls and then rises, so that a stable sort has only to merge.
+        """
         keys: Array = distances.astype(self.positions.dtype)
         keys &= ~self.mask
         keys |= self.positions
         if 8 * k < len(self.positions) and not self.short:
             keys.partition(k - 1)
             keys = keys[:, :k]
-        keys.sort()
+        keys.sort(kind="stable" if two_runs and not self.short else None)
         return keys[:, :k].T.copy()
 
     def unpack(self, keys: Array, rounding: float) -> tuple[Array, Array]:
@@ -90,7 +93,7 @@ def _search_along_line(t: Array, q: Array, k: int) -> tuple[Array, Array]:
     # The second term makes one unit of a key coarser than the rounding in those midpoints.
     largest = np.maximum(distances[:, 0], distances[:, -1]) + 2 * keys.top * EPSILON * np.abs(q)
     distances *= keys.top / (largest[:, None] + TINY**0.5)
-    positions, doubtful = keys.unpack(keys.smallest(distances, k), 8 * EPSILON)
+    positions, doubtful = keys.unpack(keys.smallest(distances, k, two_runs=True), 8 * EPSILON)
     return order.take(starts + positions), doubtful
 
 

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from .controls import Control, choice, slider
 from .frames import Frames
 from .narrow import has_small_labels, narrow_width
-from .output import show_figure, show_widget
+from .output import png_of, show_figure, show_widget
 from .recording import Recording, record_together
 from .renderer import UNIT
 from .sketches import SKETCHES, answers_hidden, prompt_of, sketch
@@ -259,10 +259,10 @@ class Explorer:
         return {name: c.values[i] for (name, c), i in zip(self._recipes.items(), indices)}
 
     def _photograph(self, sentence: str) -> Still:
-        png, blank = self._figure.png(), None
+        png, blank = png_of(self.fig), None
         if prompt := prompt_of(self.fig):
             with answers_hidden(self.fig):
-                blank = self._figure.png()
+                blank = png_of(self.fig)
         chosen = zip(self._recipes.values(), self._indices())
         settings = ", ".join(f"{control.label} = {control.texts[i]}" for control, i in chosen)
         return Still(png, blank, self.size[0], self.alt, settings, sentence, prompt)

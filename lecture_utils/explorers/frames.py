@@ -1,7 +1,5 @@
 """Putting one setting on a fresh figure, and taking it off again."""
 
-import base64
-import io
 from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,7 +9,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.legend import Legend
 from matplotlib.spines import Spine
@@ -20,7 +18,7 @@ from matplotlib.transforms import Bbox, TransformNode
 
 from .marks import mark
 from .narrow import enlarge_labels
-from .output import finish
+from .output import finish, png_of
 from .sketches import answers
 from .snapshot import Difference, Snapshot, by_value
 from .ticks import steady_ticks
@@ -85,15 +83,7 @@ class Frames:
     def render(self, **settings: object) -> tuple[str, str]:
         """Return matplotlib's own picture as a PNG in base 64, and the function's sentence."""
         with self.showing(settings) as sentence:
-            return self.png(), sentence
-
-    def png(self) -> str:
-        png = io.BytesIO()
-        canvas = self.fig.canvas  # which has measured every label already
-        if type(canvas) is not FigureCanvasAgg:
-            canvas = FigureCanvasAgg(self.fig)
-        canvas.print_png(png)
-        return base64.b64encode(png.getbuffer()).decode()
+            return png_of(self.fig), sentence
 
     @contextmanager
     def showing(

@@ -9,9 +9,13 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
 from IPython import get_ipython
 from IPython.display import DisplayHandle, display
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from PIL import Image
 
 from .finishing import finish
 from .ticks import steady_ticks
@@ -36,9 +40,27 @@ def show_figure(fig: Figure, alt: str) -> None:
 
 
 def sharp_png(fig: Figure) -> str:
-    png = io.BytesIO()
-    with steady_ticks(fig):
-        fig.savefig(png, format="png", dpi=SHARPNESS * fig.dpi)
+    usual = fig.dpi
+    try:
+        fig.dpi = SHARPNESS * usual
+        with steady_ticks(fig):
+            return png_of(fig)
+    finally:
+        fig.dpi = usual
+
+
+def png_of(fig: Figure) -> str:
+    """Return a PNG in base 64. `savefig` would go through the figure twice, and pack it slowly."""
+    own = fig.canvas  # which may have measured every label already
+    canvas = own if type(own) is FigureCanvasAgg else FigureCanvasAgg(fig)
+    try:
+        canvas.draw()
+    finally:
+        fig.set_canvas(own)
+    picture, png = Image.fromarray(np.asarray(canvas.buffer_rgba())), io.BytesIO()
+    if fig.get_frameon() and to_rgba(fig.get_facecolor())[3] == 1:
+        picture = picture.convert("RGB")
+    picture.save(png, "png", compress_level=3, dpi=(fig.dpi, fig.dpi))
     return base64.b64encode(png.getvalue()).decode()
 
 
