@@ -6,6 +6,7 @@ A table leaks if its true groups, or later times, give 1.5 times the error of sh
 """
 
 import contextlib
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,14 +64,13 @@ def cost(rows: int, related: bool) -> float:
     table["date"] = (pd.Timestamp("2020-01-01") + pd.to_timedelta(who, "D")).astype(str)
     data = prepare(table, "y", None, None)
     (looking, default, declared), _ = race(
-        lambda: find_relation(data),
+        lambda: find_relation(replace(data)),  # a copy, which has not read its dates yet
         lambda: best_error(table),
         lambda: best_error(table, groups=False),
     )
     ratio = default / declared
-    print(
-        f"{rows:,} {'related' if related else 'independent'} rows: {ratio:.2f} times groups=False"
-    )
+    kind, added = "related" if related else "independent", looking / declared
+    print(f"{rows:,} {kind} rows: {ratio:.2f} times groups=False. Looking adds {added:.2f}")
     return looking
 
 

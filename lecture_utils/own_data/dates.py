@@ -43,7 +43,7 @@ def holds_dates(column: pd.Series, values: Array) -> bool:
 def month_numbers(column: pd.Series) -> Array:
     """Read months by their names or their numbers. Any other word is NaN."""
     if column.dtype.kind not in "iuf":
-        column = column.astype(str).str[:3].str.lower().map({x: n for n, x in enumerate(MONTHS)})
+        column = column.astype(str).str[:3].str.lower().map(dict(zip(MONTHS, range(1, 13))))
     return column.to_numpy(float, na_value=np.nan)
 
 

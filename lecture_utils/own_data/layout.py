@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection
 from itertools import compress, islice, takewhile, zip_longest
 
+from .dates import DATE
 from .limits import MAX_CELLS, TOO_LARGE
 from .messages import Arguments, OpenQuestion, named, shown
 from .numerals import MISSING, NO_NUMBER, Cell, Numbered, is_nearly_number, is_number
@@ -165,6 +166,8 @@ def _is_unlike(cell: Cell, below: list[Cell]) -> bool | None:
     if is_number(cell) or _mostly_numbers(below):
         return not (is_nearly_number(cell) or cell in NO_NUMBER)
     below = [other for other in below if other not in MISSING]
+    if below and all(DATE.fullmatch(str(other)) for other in below):
+        return not re.search(r"\d", str(cell))
     seen_once = list(Counter(below).values()).count(1)
     return cell not in below if len(below) >= 8 and seen_once <= len(below) / 20 else None
 

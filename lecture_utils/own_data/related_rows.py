@@ -159,7 +159,8 @@ def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
         return bool(relation.listed and column.min() == 1) and probe.rises(dropped, LIKELY)
     apart = np.median(np.abs(keys[probe.queries] - keys[outsiders[:, 0]]))
     quantity = numeric and apart <= max(1, len(sizes) / 8)
-    relation.sure = not relation.whole or many and known >= 0.6 and not quantity
+    in_a_name = not relation.whole and column.nunique() > len(keys) / 5  # and not in a category
+    relation.sure = in_a_name or many and known >= 0.6 and not quantity
     after, even = min(barred, dropped, key=np.mean), sizes.std() < 0.75 * sizes.mean()
     if relation.listed or even and (many or SUBJECT.fullmatch(str(relation.name))):
         return probe.rises(after, SURE if many and relation.sure else LIKELY)
@@ -232,7 +233,8 @@ def _groupings(
             cuts = [slice(start, i + 1) for i in varied for start in (i, 0)]
             for cut in [*cuts, slice(-1), *(slice(i + 1, None) for i in varied[:1])]:
                 parts = pd.factorize(np.fromiter(map(itemgetter(cut), pieces), object))[0]
-                example = f"{shown(' '.join(pieces[0][cut]))} in {shown(str(words[0]))}"
+                i = next((i for i, its in enumerate(pieces) if its[cut]), 0)
+                example = f"{shown(' '.join(pieces[i][cut]))} in {shown(str(words[i]))}"
                 what = f"the same part of {shown(name)} (such as {example})"
                 yield np.where(codes < 0, np.nan, parts[codes]), what, False
 

@@ -33,7 +33,7 @@ def _with_parts(columns: pd.DataFrame, place: int) -> Array:
         if not pd.MultiIndex.from_arrays([times, *parts]).is_unique:
             values = np.unique(part := month_numbers(columns.iloc[:, other]))
             parts += [part] * bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
-    for part in sorted(parts, key=np.max):
+    for part in sorted(parts, key=lambda x: (-x.min(), x.max())):  # hours count from 0, and go last
         times = times * (part.max() + 1) + part
     return times
 
@@ -57,8 +57,10 @@ def drifts(data: Prepared, times: Array) -> bool:
     blocks = x[:, (np.count_nonzero(steps, axis=0) < distinct) & (distinct < n / 4)]
     start = np.flatnonzero((blocks[2:] == blocks[:-2]).all(axis=1))
     one, two = (np.abs(ranks[start + lag] - ranks[start]).sum(axis=0) for lag in (1, 2))
-    near = steps.var(axis=0) < 0.5 * x.var(axis=0)
-    wanders = free & near & (two > 1.22 * one)  # scatter gives 1, and a random walk √2
+    tame = x.clip(*np.sort(x, axis=0)[[n // 200, -1 - n // 200]])  # or a wild reading swamps all
+    near = np.diff(tame, axis=0).var(axis=0) < 0.5 * tame.var(axis=0)
+    # Scatter gives 1, and a random walk √2. Noise brings a walk near 1, which only many rows show.
+    wanders = free & near & (two > (1.22 if n < 1000 else 1.06) * one)
     if ordered.any() and wanders.sum() == 1:  # it may be a smooth function of the ordered column
         place, lone = np.arange(n), x[:, wanders.argmax()]
         rest = lone - np.polynomial.Legendre.fit(place, lone, 8)(place)

@@ -54,6 +54,10 @@ CASES = {
         '"mass"\n"Oak" 3.5\n"Yew" 4\n',
         "row name,mass\nOak,3.5\nYew,4",
     ),
+    "a line of headings over the dates alone": (
+        "Price,Close,High\nTicker,AB,AB\nDate,,\n2024-01-02,3.5,4\n2024-01-03,5,6.5\n2024-01-04,1,9",
+        "Price,Close,High\n2024-01-02,3.5,4\n2024-01-03,5,6.5\n2024-01-04,1,9",
+    ),
     "years as names": (YEARS, YEARS),
     "years under a title": ("\ufeffSource\n\n" + YEARS.replace("\n", ",\n"), YEARS),
     "one column of decimal commas": ("mass\n1,5\n2,25\n7,5\n", "mass\n1.5\n2.25\n7.5"),

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy.signal import lfilter
 from sklearn import datasets
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
@@ -136,6 +137,16 @@ def test_one_huge_group_does_not_hide_a_leak():
         errors(table)
 
 
+@pytest.mark.parametrize("spike", [0, 1e4])
+def test_a_long_recording_is_found_through_its_noise_and_a_wild_reading(spike):
+    rng = np.random.default_rng(0)
+    x = lfilter([0.17], [1, -0.985], rng.normal(size=(2000, 8)), axis=0)
+    x += rng.normal(0, 0.25, x.shape)
+    x[120] += spike
+    with pytest.raises(ValueError, match="in time"):
+        errors(pd.DataFrame(x).assign(y=np.arange(2000) // 80 % 2))
+
+
 def test_a_series_is_found_though_most_of_its_columns_are_noise(walks):
     noise = pd.DataFrame(np.random.default_rng(1).normal(0, 1, (200, 3)), columns=[*"def"])
     table = noise.assign(t=range(200), a=walks.a, y=walks.y)
@@ -144,6 +155,7 @@ def test_a_series_is_found_though_most_of_its_columns_are_noise(walks):
 
 
 MONTHS = pd.period_range("1990-01", periods=200, freq="M")
+HOURS = pd.date_range("2024-01-01", periods=200, freq="7h")
 QUARTERS = pd.period_range("1970Q1", periods=200, freq="Q")
 TIMES = {
     "1970Q1": {"t": QUARTERS.astype(str)},
@@ -157,6 +169,7 @@ TIMES = {
     "1990, 1": {"t": MONTHS.year, "u": MONTHS.month},
     "January, 1990": {"u": MONTHS.strftime("%B"), "t": MONTHS.year},
     "1, 20, 2024": {"u": DAYS.month, "v": DAYS.day, "t": DAYS.year},
+    "2024, 1, 30, 23": {"t": HOURS.year, "u": HOURS.month, "v": HOURS.day, "w": HOURS.hour},
     "years": {"t": range(1820, 2020)},
     "Unix seconds": {"t": 1.7e9 + np.arange(200) ** 1.5},
     "Unix milliseconds": {"t": 1.7e12 + 6e4 * np.arange(200)},
