@@ -90,4 +90,4 @@ def _pictures(cell: NotebookNode) -> Iterator[tuple[str, str, str, int | None]]:
 
 
 def _unfolded_text(cell: NotebookNode) -> str:
-    return prose.SECTION.sub("", markup.FOLDED.sub("", cell.source))
+    return prose.SECTION.sub("", markup.FOLDED.sub("", markup.NUMBER.sub("", cell.source)))

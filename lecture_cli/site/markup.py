@@ -15,6 +15,7 @@ from lecture_cli.site.figures import Figures
 
 FOLDED = re.compile(r"<details[^>]*>\s*<summary>.*?</summary>(.*?)</details>", re.S)
 FORMULA_AND_STOP = re.compile(r'<span class="math inline">[^<]*</span>[.,;:?]')  # kept on one line
+NUMBER = re.compile(r"\\tag\{\w+\}")  # of an equation, which means nothing outside its chapter
 PREDICT = "**Predict first.**"
 
 

@@ -111,7 +111,7 @@ def _slide_text(text: str, is_first: bool) -> str:
     if is_first and text.startswith(markup.PREDICT):
         text = text.replace(markup.PREDICT, "### Predict first\n\n", 1)
     # The section's heading stands at the foot of each of its slides.
-    text = re.sub(r"\A## .*\s+(?=### )", "", text)
+    text = re.sub(r"\A## .*\s+(?=### )", "", markup.NUMBER.sub("", text))
     return markup.FOLDED.sub(r'<div class="answer fragment">\n\n\1\n\n</div>', text)
 
 

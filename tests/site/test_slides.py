@@ -123,7 +123,7 @@ def test_a_pale_thin_line_is_darkened_and_a_white_one_is_not(page):
 def test_what_is_for_the_lecture_only_is_not_in_the_chapters_deck():
     cells = [
         ("# 1. Title", "slide", []),
-        ("### Both", "slide", ["lecture"]),
+        (r"### Both\tag{4}", "slide", ["lecture"]),
         ("A reminder.", "-", ["lecture-only"]),
         ("### The end", "slide", ["lecture-only"]),
         ("Goodbye.", "-", []),
