@@ -35,9 +35,8 @@ def _without_comments(rows: Rows) -> Rows:
     top = list(takewhile(lambda line: rows[line][0] == "#", rows))
     rest = dict(islice(rows.items(), len(top), None))
     first = next(iter(rest.values()), [])
-    if (
-        not top or len(rest) < 2 or len(top) == 1 and len(rows[top[0]]) == len(first)
-    ):  # "#" as a name
+    is_a_name = len(top) == 1 and len(rows[top[0]]) == len(first)  # of a column that counts
+    if not top or is_a_name or len(rest) < 2:
         return rows
     are_names = len(names := rows[top[-1]][1:]) == len(first) and any(map(is_number, first))
     return {top[-1]: names} | rest if are_names else rest

@@ -115,9 +115,9 @@ def find_relation(data: Prepared) -> Relation | None:
     suspects = [r for r in shares if shares[r] or r.listed or r.timed and drifts(data, r.keys)]
     suspects.sort(key=lambda each: (each.sure, shares[each]), reverse=True)
     leaks = [each for each in suspects[:SUSPECTS] if _leaks(each, data, probe())]
-    # Of those that remove most of the leak, take groups before time, and small groups before large.
+    # Of those that remove most of the leak: groups before time, whole values, then small groups.
     enough = [each for each in leaks if each.error >= max(each.error for each in leaks) / 1.5]
-    found = max(enough, key=lambda each: (each.sure, not each.timed, each.keys.max()), default=None)
+    found = max(enough, key=lambda r: (r.sure, not r.timed, r.whole, r.keys.max()), default=None)
     return found if found and found.timed else _order(data, probe, found) or found
 
 
@@ -159,8 +159,7 @@ def _leaks(relation: Relation, data: Prepared, probe: _Probe) -> bool:
         return bool(relation.listed and column.min() == 1) and probe.rises(dropped, LIKELY)
     apart = np.median(np.abs(keys[probe.queries] - keys[outsiders[:, 0]]))
     quantity = numeric and apart <= max(1, len(sizes) / 8)
-    in_a_name = not relation.whole and column.nunique() > len(keys) / 5  # and not in a category
-    relation.sure = in_a_name or many and known >= 0.6 and not quantity
+    relation.sure = not relation.whole or many and known >= 0.6 and not quantity
     after, even = min(barred, dropped, key=np.mean), sizes.std() < 0.75 * sizes.mean()
     if relation.listed or even and (many or SUBJECT.fullmatch(str(relation.name))):
         return probe.rises(after, SURE if many and relation.sure else LIKELY)
@@ -218,11 +217,8 @@ def _groupings(
         for step in (10, 100, 1000):  # 703 is subject 7's third trial, if no chance explains it
             ends = np.unique(distinct % step)
             if 1 < len(ends) >= ends[-1] and (len(ends) / step) ** len(distinct) < 1e-4:
-                yield (
-                    np.floor(numbers / step),
-                    f"the same {shown(name)} but for its last digits",
-                    False,
-                )
+                what = f"the same {shown(name)} but for its last digits"
+                yield np.floor(numbers / step), what, False
     elif column.dtype.kind in "OU" and column.nunique() > 8 > str(column.iloc[0]).count(" "):
         codes, words = pd.factorize(column.to_numpy())
         for pattern in (r"[^\W_]+", r"[^\W\d_]+|\d+"):  # S07_trial3 as S07, trial3; then S, 07, …

@@ -107,6 +107,14 @@ def test_a_few_subjects_in_names_are_held_out_though_each_has_every_class(capsys
     assert "each of the 5 groups" in capsys.readouterr().out
 
 
+def test_subjects_are_found_in_the_names_of_their_sessions(capsys):
+    rng, rows = np.random.default_rng(0), np.arange(240)
+    usual = rng.normal(size=(8, 5))[rows // 30] + rng.normal(0, 0.05, (240, 5))
+    sessions = [f"S{n // 30}_day{n // 10 % 3}" for n in rows]
+    errors(pd.DataFrame(usual, columns=[*"abcdy"]).assign(session=sessions))
+    assert "each of the 8 groups" in capsys.readouterr().out
+
+
 def test_a_smooth_curve_in_order_of_its_feature_is_no_order_in_time():
     x = np.linspace(0, 7, 80)
     assert errors(pd.DataFrame({"x": x, "y": np.sin(x)})).test_mse[1] < 0.01
