@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ IDENTIFIER = re.compile(
 A_DATE, TOO_MANY = "holds dates or times", f"has over {MAX_CATEGORIES} categories"
 A_LABEL, MIXED = "looks like an identifier", "mixes numbers with words"
 LEAKS = "counts the rows of a table that is sorted by its target"
-TIMES = (1500, 2100), (190001, 210012), (6e8, 2.2e9), (6e11, 2.2e12)
+YEAR = 365.25 * 24 * 3600  # seconds
 Concerns = dict[Hashable, str]  # why each column is no feature, or "" if it is one
 
 
@@ -139,9 +140,9 @@ def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task:
         z = outcome_columns(y, task)
         if is_sorted(y.to_numpy(), task):
             # A trend rises in similar steps. Sorted values split two steps 1 to 3, on average.
-            steps = np.abs(np.diff(z[:, 0])) + 1e-300
-            even = np.mean(np.minimum(steps[1:], steps[:-1]) / (steps[1:] + steps[:-1])) > 1 / 3
-            if task != "regression" or not (even or tells_time(column)):
+            steps = np.abs(np.diff(z[:, 0]))
+            splits = np.minimum(steps[1:], steps[:-1]) / (steps[1:] + steps[:-1] + 1e-300)
+            if splits.mean() <= 1 / 3 and not tells_time(column):
                 found[name] = LEAKS
         elif column.min() in (0, 1) and column.is_unique:
             place = np.linspace(-(3**0.5), 3**0.5, len(y))
@@ -163,7 +164,10 @@ def counts_up(column: pd.Series) -> bool:
 def tells_time(column: pd.Series) -> bool:
     """Say whether all are years, months as in 202403, or Unix times in seconds or milliseconds."""
     values = column.to_numpy(float, na_value=np.nan)
-    return any(low <= values.min() and values.max() <= high for low, high in TIMES)
+    months = np.where(np.isin(values % 100, range(1, 13)), values // 100, 0)
+    ways = [(values, 1500), (months, 1900), *((1970 + values / (YEAR * n), 1989) for n in (1, 1e3))]
+    last = date.today().year + 2  # so that rows numbered from 2001 are no years
+    return any(first <= years.min() and years.max() < last for years, first in ways)
 
 
 def is_sorted(y: Array, task: str) -> bool:
@@ -176,10 +180,10 @@ def is_sorted(y: Array, task: str) -> bool:
 
 
 def outcome_columns(y: pd.Series, task: str) -> Array:
-    """Return standardised columns: a number and its square, or 0 and 1 for each common class."""
+    """Return standardised columns: a number, its square and rank, or 0 and 1 for each class."""
     if task == "regression" and holds_numbers(y):
-        centered = np.nan_to_num(y.to_numpy(float), posinf=0, neginf=0)
-        columns = (centered - centered.mean())[:, None] ** [1, 2]
+        values = np.nan_to_num(y.to_numpy(float), posinf=0, neginf=0)
+        columns = np.column_stack([values, (values - values.mean()) ** 2, y.rank().to_numpy(float)])
     else:
         codes = pd.factorize(y)[0]
         columns = 1.0 * (codes[:, None] == np.argsort(-np.bincount(codes))[:20])

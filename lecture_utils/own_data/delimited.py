@@ -25,7 +25,8 @@ def find_separator(source: str) -> str:
     lines = [line for line in lines if line.strip()] or [""]
     # CleverCSV knows neither decimal commas nor runs of spaces, so it is shown neither.
     head = [s if "," in (t := DECIMAL.sub(r"\1.\2", s)).replace(", ", "") else t for s in lines]
-    head = [" ".join(s.split()) if re.search(r"\S  +\S", s) else s for s in head]
+    tabbed = len({line.count("\t") for line in head if "\t" in line}) == 1
+    head = [" ".join(s.split()) if re.search(r"\S  +\S", s) and not tabbed else s for s in head]
     # Commas and spaces are common inside cells, so they yield to a rarer mark that goes with them.
     rare = [m for m in ";\t" if 2 * sum(m in line for line in head) > len(head)]
     always = [m for m in rare if all(re.search(f'^[^"]*[^,"]{m}|^[^,]*$', line) for line in head)]

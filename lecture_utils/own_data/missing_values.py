@@ -27,10 +27,14 @@ def refuse_codes(table: pd.DataFrame) -> None:
         suspect = np.isin(values, column[suspects[place]])
         if counts.sum() < 10 or len(rest := values[~suspect]) < 2:
             continue
+        others = column[np.isin(column, rest)]
         for code, count in zip(values[suspect], counts[suspect]):
             gap = max(rest[0] - code, code - rest[-1]) / (rest[-1] - rest[0])
-            odd_sign = code < 0 <= rest[0] and count > 1 and len(rest) > FEW
-            if odd_sign and (code <= -9 or gap > 0.2) or gap > 1 and (count > 1 or abs(code) >= 99):
+            swamps = gap > 0 and count * (code - others.mean()) ** 2 > len(others) * others.var()
+            odd_sign = code < 0 <= rest[0] and len(rest) > FEW
+            far = gap > 1 or swamps and (odd_sign or code in NINES and len(rest) > FEW)
+            recurs = count > 1 and (far or odd_sign and (code <= -9 or gap > 0.2))
+            if recurs or far and (odd_sign or abs(code) >= 99):
                 found.setdefault(name, []).append(float(code) if code % 1 else int(code))
     if codes := sorted({code for its in found.values() for code in its}):
         raise OpenQuestion(
@@ -52,7 +56,8 @@ def gappy_features(
     for turn, place in enumerate(np.argsort(-filled.sum(axis=1), kind="stable")):
         count = max(1, np.sum(rows := kept & filled[place]))
         shift = np.abs(rows @ z).max() / count  # in standard deviations
-        if shift > max(0.1, 3.3 * (1 / count - 1 / len(z)) ** 0.5):
+        luck = 3.3 * (1 / count - 1 / len(z)) ** 0.5  # a short table is allowed only so much of it
+        if shift > np.clip(luck, 0.1, 0.3 if count >= len(z) / 2 else np.inf):
             found[features[place]] = SKEWS
         elif turn and count < len(z) / 2:
             found[features[place]] = SPARSE

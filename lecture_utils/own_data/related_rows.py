@@ -46,6 +46,11 @@ class Relation:
     def sizes(self) -> Array:
         return np.bincount(self.groups[self.groups >= 0])
 
+    @property
+    def chance(self) -> float:
+        """The chance that two rows are relatives."""
+        return float(np.sum(self.sizes**2) / len(self.keys) ** 2)
+
     @cached_property
     def listed(self) -> bool:
         """Subjects are often listed in turn, with about as many rows each."""
@@ -95,9 +100,8 @@ class _Probe:
     def share(self, relation: Relation, neighbors: Array, times: float) -> float:
         """Return the share of the neighbours that are relatives, or 0 if under `times` chance."""
         groups = relation.groups
-        chance = np.sum(relation.sizes**2) / len(groups) ** 2
         share = float(np.mean(groups[neighbors] == groups[self.queries, None]))
-        return share if share >= np.clip(times * chance, 0.03, 0.8) else 0
+        return share if share >= np.clip(times * relation.chance, 0.03, 0.8) else 0
 
     def rises(self, losses: Array, times: float) -> bool:
         rise = np.sqrt(losses) - np.sqrt(self.losses)  # one huge square would pass for luck
@@ -112,12 +116,13 @@ def find_relation(data: Prepared) -> Relation | None:
         return None
     probe = cache(lambda: _Probe(data))
     shares = {each: probe().share(each, probe().voters, 1.5) for each in _relations(data)}
-    suspects = [r for r in shares if shares[r] or r.listed or r.timed and drifts(data, r.keys)]
-    suspects.sort(key=lambda each: (each.sure, shares[each]), reverse=True)
+    suspects = [each for each in shares if shares[each] or each.listed or each.timed]
+    suspects.sort(key=lambda each: (each.sure, shares[each] - each.chance), reverse=True)
     leaks = [each for each in suspects[:SUSPECTS] if _leaks(each, data, probe())]
+    leaks = [each for each in leaks if each.sure] or leaks  # a category may hold several subjects
     # Of those that remove most of the leak: groups before time, whole values, then small groups.
     enough = [each for each in leaks if each.error >= max(each.error for each in leaks) / 1.5]
-    found = max(enough, key=lambda r: (r.sure, not r.timed, r.whole, r.keys.max()), default=None)
+    found = max(enough, key=lambda r: (not r.timed, r.whole, r.keys.max()), default=None)
     return found if found and found.timed else _order(data, probe, found) or found
 
 
@@ -216,7 +221,8 @@ def _groupings(
         distinct = np.unique(numbers[np.isfinite(numbers)])
         for step in (10, 100, 1000):  # 703 is subject 7's third trial, if no chance explains it
             ends = np.unique(distinct % step)
-            if 1 < len(ends) >= ends[-1] and (len(ends) / step) ** len(distinct) < 1e-4:
+            by_chance = min(1, len(ends) / step) ** len(distinct)
+            if 1 < len(ends) >= ends[-1] and by_chance < 1e-4:
                 what = f"the same {shown(name)} but for its last digits"
                 yield np.floor(numbers / step), what, False
     elif column.dtype.kind in "OU" and column.nunique() > 8 > str(column.iloc[0]).count(" "):

@@ -51,7 +51,8 @@ def _sums_up(pair: Array, others: Array, labels: list[tuple[str, Sequence[object
     words = [(w, its) for w, its in labels if not (is_nearly_number(w) or w in NO_NUMBER)]
     own = [word for word, cells in words if list(cells).count(word) == 1]
     # "Average" may be a rating, but "Subtotal" recurs by its nature.
-    if any(map(LABEL.search, own)) or any("total" in word.lower() for word, _ in words):
+    totals = [word for word, its in words if "total" in word.lower() and len({*its}) > 1]
+    if totals or any(map(LABEL.search, own)):
         near_total = np.isclose(row, total, rtol=0.02, atol=0) & (total != 0)
         return bool(near_total.any() or is_mean[sd > 0].sum() >= max(1, np.sum(sd > 0) / 2))
     # A rising series passes its own sum, as 0, 1, 2, 3 does, and then goes on.

@@ -84,12 +84,28 @@ def test_a_count_is_a_feature_of_a_target_that_rises_with_every_step(table, caps
     assert "Numbers: 'age', 'b'." in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("classes", [False, True])
-@pytest.mark.parametrize("numbers", [range(1, 61), np.arange(60) ** 2 + 5000, np.arange(60) // 3])
-def test_a_row_number_in_a_table_sorted_by_its_target_stays_out(table, numbers, classes, capsys):
-    table = table.assign(y=table.y > 45 if classes else table.y).sort_values("y")
-    pd.testing.assert_frame_equal(errors(table.assign(k=numbers)), errors(table))
+ROW_NUMBERS = [range(start, start + 60) for start in (1, 2041, 200_001)]
+ROW_NUMBERS += [np.arange(60) ** 2 + 5000, np.arange(60) // 3]
+TARGETS = {"numbers": lambda y: y, "ties": lambda y: y.rank() // 5, "classes": lambda y: y > 45}
+
+
+@pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
+@pytest.mark.parametrize("numbers", ROW_NUMBERS)
+def test_a_row_number_in_a_table_sorted_by_its_target_stays_out(table, numbers, target, capsys):
+    table = table.assign(y=target(table.y)).sort_values("y")
+    groups = None if len(set(numbers)) == 60 else False  # a number that repeats may name groups
+    pd.testing.assert_frame_equal(errors(table.assign(k=numbers), groups=groups), errors(table))
     assert "Left out 'k', which counts the rows" in capsys.readouterr().out
+
+
+def test_a_year_is_a_feature_of_a_class_that_changes_once(table, capsys):
+    errors(table.assign(year=range(1950, 2010), y=np.arange(60) > 25))
+    assert "Left out" not in capsys.readouterr().out
+
+
+def test_a_constant_title_does_not_make_a_row_a_total(table, capsys):
+    errors(table.assign(n=range(1, 61), series="Total private"))
+    assert "sums up" not in capsys.readouterr().out
 
 
 def test_totals_and_means_in_a_data_frame_are_left_out(table, capsys):
@@ -143,6 +159,22 @@ def test_a_code_for_missing_is_refused_with_the_line_that_mends_it(table, name, 
         errors(table)
     pd.testing.assert_frame_equal(first_advice(refusal, table), errors(table.drop(rows)))
     assert len(errors(table, missing=[], return_predictions=True)[1]) == 60
+
+
+@pytest.mark.parametrize("code, rows, top", [(-1, [4], 0.2), (999, [4, 9, 40, 50], 600)])
+def test_a_code_that_swamps_the_target_is_refused_though_it_is_near(table, code, rows, top):
+    table["y"] = top * np.linspace(0.1, 1, 60) ** 3
+    table.loc[rows, "y"] = code
+    with pytest.raises(ValueError, match=f"'y' has {code}"):
+        errors(table)
+
+
+@pytest.mark.parametrize("rows, power", [(36, 1), (400, 4)])
+def test_gaps_that_change_the_question_in_a_small_or_a_skewed_table(rows, power, capsys):
+    a, b, noise = np.random.default_rng(0).normal(size=(3, rows))
+    table = pd.DataFrame({"a": a, "y": np.exp(power * (a + noise))})
+    errors(table.assign(more=np.where(table.y < 1, np.nan, b)))
+    assert "Left out 'more', which is missing more often" in capsys.readouterr().out
 
 
 def test_a_large_count_that_recurs_is_no_code(table):

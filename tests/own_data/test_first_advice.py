@@ -49,6 +49,10 @@ CASES = {
         "oak,wet\nelm,dry\noak,wet\n",
         "column 1,column 2\noak,wet\nelm,dry\noak,wet",
     ),
+    "a title with a comma": (
+        "Oaks, by plot\n\nage,girth\n7,1.5\n9,2.5\n",
+        "age,girth\n7,1.5\n9,2.5",
+    ),
     "R's one column": ('"mass"\n"1" 3.5\n"2" 4\n"3" 1\n', "mass\n3.5\n4\n1"),
     "R's one column, with named rows": (
         '"mass"\n"Oak" 3.5\n"Yew" 4\n',

@@ -196,6 +196,27 @@ def test_later_times_are_held_out_however_they_are_written(walks, form, seed, ca
     assert_frame_equal(found, errors(given, folds=forward))
 
 
+def test_a_rise_over_the_dates_is_found_though_no_feature_follows_them(capsys):
+    rng, days = np.random.default_rng(0), np.arange(600) // 4
+    table = pd.DataFrame({"good": [*"abcd"] * 150, "y": days + rng.normal(0, 9, 600)})
+    errors(table.assign(t=(pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")).astype(str)))
+    assert "'t' are related, so later dates" in capsys.readouterr().out
+
+
+def test_subjects_are_held_out_though_a_real_category_matters_more(capsys):
+    rng, who = np.random.default_rng(0), np.arange(300) // 5
+    usual = rng.normal(size=(60, 4))[who] + rng.normal(0, 0.05, (300, 4))
+    table = pd.DataFrame(usual, columns=[*"abcy"]).assign(tag=[f"m{each}" for each in who])
+    errors(table.assign(diet=np.repeat([*"pqrst"], 60), y=table.y + 4 * (who // 12)))
+    assert "each of the 60 groups" in capsys.readouterr().out
+
+
+def test_a_label_with_many_fractions_is_searched_like_any_other():
+    x = np.random.default_rng(0).normal(size=(500, 3))
+    table = pd.DataFrame(x, columns=["a", "y", "id"])
+    assert_frame_equal(errors(table), errors(table, groups=False))
+
+
 def test_a_few_seasons_are_categories(capsys):
     rng = np.random.default_rng(0)
     season = rng.choice(["2021-22", "2022-23", "2023-24"], 60)

@@ -64,6 +64,17 @@ def test_ratings_that_agree_are_not_taken_for_copies(items, noise, capsys):
     assert "taken for copies" not in capsys.readouterr().out
 
 
+def test_a_coarse_measurement_in_two_units_makes_no_copies():
+    inches = np.random.default_rng(0).normal(78, 3.5, 400).round()
+    table = pd.DataFrame({"inches": inches, "feet": inches / 12, "y": 2.54 * inches})
+    assert_frame_equal(errors(table, groups=False), errors(table, groups=False, copies=False))
+
+
+def test_rows_of_a_rare_class_that_were_drawn_again_are_copies(table):
+    drawn = [table[:5].sample(150, replace=True, random_state=0), table[5:30], table[5:]]
+    assert_frame_equal(errors(pd.concat(drawn)), errors(pd.concat(drawn), copies=True))
+
+
 def test_ratings_that_were_pasted_twice_are_copies():
     rng = np.random.default_rng(0)
     mood = rng.normal(size=(600, 1)) + 0.4 * rng.normal(size=(600, 5))
