@@ -61,6 +61,7 @@ lint: install node_modules
 	npm run --silent lint
 
 bench: install
+	$(BIN)/python -m pip install --quiet --editable '.[bench]'
 	$(BIN)/python -m benchmarks $(ARGS)
 
 notebooks: install

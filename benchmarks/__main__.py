@@ -12,6 +12,7 @@ NAMES = [
     "sliders",
     "own_data",
     "related_rows",
+    "real_tables",
     "grading",
     "site",
     "challenge",

@@ -2,10 +2,11 @@
 
 python -m benchmarks.related_rows
 
-A table leaks if its true groups, or later times, give 1.5 times the error of shuffled rows or more.
+A table leaks if its true groups, or later times, give over 1.5 times the error of shuffled rows.
 """
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,23 +25,25 @@ SEEDS = range(100, 130)
 
 
 def relation(table: pd.DataFrame) -> Relation | None:
-    return find_relation(prepare(table, "y", None, None))
+    return find_relation(prepare(table, "y", None, None, missing=[]))
 
 
 def best_error(table: pd.DataFrame, **options: Any) -> float:
     with contextlib.redirect_stdout(None):
-        errors = pd.DataFrame(lu.cross_validate(table, "y", **options))
+        errors = pd.DataFrame(lu.cross_validate(table, "y", missing=[], **options))
     return errors.filter(regex="^test_(mse|error)$").min().item()
 
 
-def leaks(table: pd.DataFrame, truth: np.ndarray) -> bool:
+def leaks(table: pd.DataFrame, truth: np.ndarray, naming: Sequence[str] = ()) -> bool:
+    """`truth` is each row's group, or place in time. Columns `naming` a group are no features."""
     levels = [1, 2, 3, 5, 8, 13]
     if len(set(truth)) == len(truth):
         forward = TimeSeriesSplit(5, test_size=len(table) // 10)
         honest = best_error(table.iloc[truth.argsort()], levels=levels, folds=forward, groups=False)
     else:
-        honest = best_error(table.assign(tag=truth), levels=levels, groups="tag")
-    return honest >= 1.5 * best_error(table, levels=levels, groups=False)
+        grouped = table.drop(columns=list(naming)).assign(tag=truth)
+        honest = best_error(grouped, levels=levels, groups="tag")
+    return honest > 1.5 * best_error(table, levels=levels, groups=False)
 
 
 def mistakes() -> None:
