@@ -156,7 +156,8 @@ def _more_headings(body: Rows) -> list[int]:
     rows, found, signs = list(islice(body.values(), 200)), [], 0
     for place, (line, row) in enumerate(zip(body, rows[: min(4, len(rows) - 1)])):
         below = rows[4:] if len(rows) >= 12 else rows[place + 1 :]
-        filled = [(cell, cells) for cell, *cells in zip(row, *below) if cell not in MISSING]
+        columns = zip_longest(row, *below, fillvalue="")
+        filled = [(cell, cells) for cell, *cells in columns if cell not in MISSING]
         # A survey's tick box has its one answer both as a heading and in its cells.
         unlike = [_is_unlike(cell, cells) for cell, cells in filled if {*cells} != {cell, ""}]
         if False in unlike or True not in unlike:
@@ -172,7 +173,7 @@ def _is_unlike(cell: Cell, below: list[Cell]) -> bool | None:
         return not (is_nearly_number(cell) or cell in NO_NUMBER)
     below = [other for other in below if other not in MISSING]
     if below and all(DATE.fullmatch(str(other)) for other in below):
-        return not re.search(r"\d", str(cell))
+        return not DATE.fullmatch(str(cell))
     seen_once = list(Counter(below).values()).count(1)
     return cell not in below if len(below) >= 8 and seen_once <= len(below) / 20 else None
 

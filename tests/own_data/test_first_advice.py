@@ -71,6 +71,14 @@ CASES = {
     "short lines": ("a,b,note\n1,7\n5,2,ok\n9,4\n8,3\n", "a,b,note\n1,7,\n5,2,ok\n9,4,\n8,3,"),
     "a few short lines": ("a,b\n1\n5,x\n9\n8,y\n4,x\n", "a,b\n1,\n5,x\n9,\n8,y\n4,x"),
     "three lines of headings": (HEADINGS + "Mon,43,2\n" * 30, "Day,Q1,Q2\n" + "Mon,43,2\n" * 30),
+    "three lines of headings over dates": (
+        "Q1,Q2\nWhen?,How old?\n{id:QID1},{id:QID2}\n" + "2024-03-01,43\n" * 30,
+        "Q1,Q2\n" + "2024-03-01,43\n" * 30,
+    ),
+    "a footnote below a first row of its own kind": (
+        "kind,n\nelm,5\n" + "oak,7\n" * 30 + "Source: a notebook\n",
+        "kind,n\nelm,5\n" + "oak,7\n" * 30,
+    ),
     "three lines of headings, one row": (HEADINGS + "Mon,43,2\n", "Day,Q1,Q2\nMon,43,2"),
     "three lines of headings, one column of numbers": (
         "who,age\nYour name,Your age\nQID1,QID2\nP,43\nQ,21\nR,35\n",
