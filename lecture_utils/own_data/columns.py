@@ -166,7 +166,8 @@ def tells_time(column: pd.Series) -> bool:
     values = column.to_numpy(float, na_value=np.nan)
     months = np.where(np.isin(values % 100, range(1, 13)), values // 100, 0)
     ways = [(values, 1500), (months, 1900), *((1970 + values / (YEAR * n), 1989) for n in (1, 1e3))]
-    last = date.today().year + 2  # so that rows numbered from 2001 are no years
+    # Rows may be numbered from 2001, so what starts there has to end by next year.
+    last = date.today().year + 2 if 2000 <= values.min() <= 2001 else 2101
     return any(first <= years.min() and years.max() < last for years, first in ways)
 
 

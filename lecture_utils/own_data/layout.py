@@ -82,7 +82,8 @@ def named_columns(
     if header and (more := [line for line in _more_headings(body) if line not in keep]):
         ways: dict[str, Arguments] = {"If it holds more headings, or units": {"skip": more}}
         as_names = {"If it holds the names": {"header": more[0]}}
-        ways = as_names | ways if more[0] > header + 1 else ways | as_names  # a gap ends a title
+        end = header + "".join(map(str, rows[header])).count("\n")
+        ways = as_names | ways if more[0] > end + 1 else ways | as_names  # a gap ends a title
         ways["If it is data"] = {"keep": more}
         example = named(filter(None, body[more[0]]), 60)
         raise OpenQuestion(f"Line {more[0]} ({example}) is unlike the rows below.", ways)
@@ -122,11 +123,11 @@ def _header_line(rows: Rows) -> int:
     sizes = {line: len(row) - (row.count("") if "" in row[1:] else 0) for line, row in first}
     usual = statistics.median_high(sizes.values())
     wide = [line for line in sizes if sizes[line] > usual / 2]
-    numbered = {line: any(map(is_number, rows[line])) for line in wide}
-    if [*numbered.values()][:2] == [True, False] and wide[0] + 1 not in rows:
+    data = {line: sum(map(is_number, rows[line])) for line in wide}  # cells unlike names
+    data |= {line: 1 for line in wide[1:] if MISSING.intersection(rows[line]) - {""}}
+    if [*data.values()][:2] == [1, 0] and wide[0] + 1 not in rows:
         del wide[0]  # a title such as "Survey, 2020"
-    gappy = {line for line in wide[1:] if MISSING.intersection(rows[line]) - {""}}
-    words = takewhile(lambda line: not numbered[line] and line not in gappy, wide)
+    words = takewhile(lambda line: not data[line], wide)
     line = max([*words] or wide, key=lambda line: min(sizes[line], usual))
     table = zip(*(rows[other] for other in wide if other >= line))
     columns = [(name, cells) for name, *cells in table if name not in MISSING]

@@ -84,7 +84,7 @@ def test_a_count_is_a_feature_of_a_target_that_rises_with_every_step(table, caps
     assert "Numbers: 'age', 'b'." in capsys.readouterr().out
 
 
-ROW_NUMBERS = [range(start, start + 60) for start in (1, 2041, 200_001)]
+ROW_NUMBERS = [range(start, start + 60) for start in (1, 2001, 200_001)]
 ROW_NUMBERS += [np.arange(60) ** 2 + 5000, np.arange(60) // 3]
 TARGETS = {"numbers": lambda y: y, "ties": lambda y: y.rank() // 5, "classes": lambda y: y > 45}
 
@@ -98,8 +98,9 @@ def test_a_row_number_in_a_table_sorted_by_its_target_stays_out(table, numbers, 
     assert "Left out 'k', which counts the rows" in capsys.readouterr().out
 
 
-def test_a_year_is_a_feature_of_a_class_that_changes_once(table, capsys):
-    errors(table.assign(year=range(1950, 2010), y=np.arange(60) > 25))
+@pytest.mark.parametrize("first", [1950, 2025])
+def test_a_year_is_a_feature_of_a_class_that_changes_once(table, first, capsys):
+    errors(table.assign(year=first + np.arange(60), y=np.arange(60) > 25))
     assert "Left out" not in capsys.readouterr().out
 
 

@@ -63,6 +63,14 @@ CASES = {
         "Price,Close,High\n2024-01-02,3.5,4\n2024-01-03,5,6.5\n2024-01-04,1,9",
     ),
     "years as names": (YEARS, YEARS),
+    "years above a gap and a row of nothing": (
+        YEARS.replace("\nP", "\n\nO,NA,NA\nP"),
+        YEARS.replace("\nP", "\nO,NA,NA\nP"),
+    ),
+    "units under a name of two lines": (
+        'plot,"soil\ndepth",n\n,m,trees\nP,2.5,14\nQ,1.5,31\n',
+        "plot,soil depth,n\nP,2.5,14\nQ,1.5,31\n",
+    ),
     "years under a title": ("\ufeffSource\n\n" + YEARS.replace("\n", ",\n"), YEARS),
     "one column of decimal commas": ("mass\n1,5\n2,25\n7,5\n", "mass\n1.5\n2.25\n7.5"),
     "a footnote": (PLOTS + "Source: a notebook\n", PLOTS),
