@@ -25,7 +25,7 @@ IDENTIFIER = re.compile(
 A_DATE, TOO_MANY = "holds dates or times", f"has over {MAX_CATEGORIES} categories"
 A_LABEL, MIXED = "looks like an identifier", "mixes numbers with words"
 LEAKS = "counts the rows of a table that is sorted by its target"
-YEAR = 365.25 * 24 * 3600  # seconds
+TIMES = (1500, 2100), (6e8, 2.2e9), (6e11, 2.2e12)
 Concerns = dict[Hashable, str]  # why each column is no feature, or "" if it is one
 
 
@@ -142,7 +142,9 @@ def row_numbers(table: pd.DataFrame, concerns: Concerns, target: Hashable, task:
             # A trend rises in similar steps. Sorted values split two steps 1 to 3, on average.
             steps = np.abs(np.diff(z[:, 0]))
             splits = np.minimum(steps[1:], steps[:-1]) / (steps[1:] + steps[:-1] + 1e-300)
-            if splits.mean() <= 1 / 3 and not tells_time(column):
+            # Tables are often sorted by class, so there only a recent year passes for a time.
+            timed = tells_time(column) and (task == "regression" or 1800 <= column.min() <= 2100)
+            if splits.mean() <= 1 / 3 and not timed:
                 found[name] = LEAKS
         elif column.min() in (0, 1) and column.is_unique:
             place = np.linspace(-(3**0.5), 3**0.5, len(y))
@@ -164,11 +166,12 @@ def counts_up(column: pd.Series) -> bool:
 def tells_time(column: pd.Series) -> bool:
     """Say whether all are years, months as in 202403, or Unix times in seconds or milliseconds."""
     values = column.to_numpy(float, na_value=np.nan)
-    months = np.where(np.isin(values % 100, range(1, 13)), values // 100, 0)
-    ways = [(values, 1500), (months, 1900), *((1970 + values / (YEAR * n), 1989) for n in (1, 1e3))]
-    # Rows may be numbered from 2001, so what starts there has to end by next year.
-    last = date.today().year + 2 if 2000 <= values.min() <= 2001 else 2101
-    return any(first <= years.min() and years.max() < last for years, first in ways)
+    first, last = values.min(), values.max()
+    if 2000 <= first <= 2001:  # rows may be numbered from there, so years have to end by next year
+        return bool(last < date.today().year + 2)
+    if first >= 190001 and last <= 210012:
+        return bool(np.isin(values % 100, range(1, 13)).all())
+    return any(low <= first and last <= high for low, high in TIMES)
 
 
 def is_sorted(y: Array, task: str) -> bool:

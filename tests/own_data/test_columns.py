@@ -84,7 +84,7 @@ def test_a_count_is_a_feature_of_a_target_that_rises_with_every_step(table, caps
     assert "Numbers: 'age', 'b'." in capsys.readouterr().out
 
 
-ROW_NUMBERS = [range(start, start + 60) for start in (1, 2001, 200_001)]
+ROW_NUMBERS = [range(start, start + 60) for start in (1, 2001, 200_001, 3_000_000_001)]
 ROW_NUMBERS += [np.arange(60) ** 2 + 5000, np.arange(60) // 3]
 TARGETS = {"numbers": lambda y: y, "ties": lambda y: y.rank() // 5, "classes": lambda y: y > 45}
 
@@ -96,6 +96,12 @@ def test_a_row_number_in_a_table_sorted_by_its_target_stays_out(table, numbers, 
     groups = None if len(set(numbers)) == 60 else False  # a number that repeats may name groups
     pd.testing.assert_frame_equal(errors(table.assign(k=numbers), groups=groups), errors(table))
     assert "Left out 'k', which counts the rows" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("first", [1501, 842_302_001])
+def test_a_row_number_that_might_be_a_time_stays_out_of_a_table_sorted_by_class(table, first):
+    table["y"] = np.arange(60) > 25
+    pd.testing.assert_frame_equal(errors(table.assign(k=first + np.arange(60))), errors(table))
 
 
 @pytest.mark.parametrize("first", [1950, 2025])
