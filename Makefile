@@ -23,6 +23,10 @@ $(INSTALLED)-site: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --editable '.[site]'
 	touch $@ $(INSTALLED)-lab
 
+$(INSTALLED)-bench: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable '.[bench]'
+	touch $@
+
 # A course.toml has its assignments made from the masters, which takes more packages.
 lab: $(INSTALLED)-$(if $(wildcard course.toml),site,lab)
 	$(BIN)/lecture start
@@ -60,8 +64,7 @@ lint: install node_modules
 	$(BIN)/mypy
 	npm run --silent lint
 
-bench: install
-	$(BIN)/python -m pip install --quiet --editable '.[bench]'
+bench: install $(INSTALLED)-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 notebooks: install

@@ -36,8 +36,8 @@ def _names(label: str) -> list[str]:
 
 
 def _as_time(column: pd.Series) -> np.ndarray:
-    if column.dtype.kind in "iuf" or not np.isnan(month_numbers(column)).any():
-        return month_numbers(column)
+    if not np.isnan(numbers := month_numbers(column)).any():  # numbers, or months by name
+        return numbers
     return next(iter(readings(column)), pd.Series(pd.factorize(column)[0])).to_numpy()
 
 
@@ -50,7 +50,7 @@ def is_leaky(table: pd.DataFrame, label: Any) -> bool:
 
 
 def judge(label: Any) -> tuple[str, str]:
-    """Return what the table is, and what `cross_validate` does with it by default."""
+    """Return what the table is, and what `cross_validate` does with it under `missing=[]`."""
     try:
         data = prepare(table := load(label), "y", None, None, missing=[])
         kind = "independent"

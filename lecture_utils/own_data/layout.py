@@ -123,11 +123,16 @@ def _header_line(rows: Rows) -> int:
     sizes = {line: len(row) - (row.count("") if "" in row[1:] else 0) for line, row in first}
     usual = statistics.median_high(sizes.values())
     wide = [line for line in sizes if sizes[line] > usual / 2]
-    data = {line: sum(map(is_number, rows[line])) for line in wide}  # cells unlike names
-    data |= {line: 1 for line in wide[1:] if MISSING.intersection(rows[line]) - {""}}
-    if [*data.values()][:2] == [1, 0] and wide[0] + 1 not in rows:
+    top = wide[0]
+
+    def is_words(line: int) -> bool:
+        has_gap = line > top and any(MISSING.intersection(rows[line]))  # a name may be "na"
+        return not has_gap and not any(map(is_number, rows[line]))
+
+    above_names = top + 1 not in rows and len(wide) > 1 and is_words(wide[1])
+    if above_names and sum(map(is_number, rows[top])) == 1:
         del wide[0]  # a title such as "Survey, 2020"
-    words = takewhile(lambda line: not data[line], wide)
+    words = takewhile(is_words, wide)
     line = max([*words] or wide, key=lambda line: min(sizes[line], usual))
     table = zip(*(rows[other] for other in wide if other >= line))
     columns = [(name, cells) for name, *cells in table if name not in MISSING]

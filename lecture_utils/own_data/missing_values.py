@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from .._internal.arguments import Array
 from .columns import FEW, outcome_columns, pick
 from .messages import OpenQuestion, named
 
@@ -27,20 +28,26 @@ def refuse_codes(table: pd.DataFrame) -> None:
         suspect = np.isin(values, column[suspects[place]])
         if counts.sum() < 10 or len(rest := values[~suspect]) < 2:
             continue
-        others = column[np.isin(column, rest)]
+        others = rest.repeat(counts[~suspect])
         for code, count in zip(values[suspect], counts[suspect]):
-            gap = max(rest[0] - code, code - rest[-1]) / (rest[-1] - rest[0])
-            swamps = gap > 0 and count * (code - others.mean()) ** 2 > len(others) * others.var()
-            odd_sign = code < 0 <= rest[0] and len(rest) > FEW
-            far = gap > 1 or swamps and (odd_sign or code in NINES and len(rest) > FEW)
-            recurs = count > 1 and (far or odd_sign and (code <= -9 or gap > 0.2))
-            if recurs or far and (odd_sign or abs(code) >= 99):
+            if _is_code(code, count, others, varied=len(rest) > FEW):
                 found.setdefault(name, []).append(float(code) if code % 1 else int(code))
     if codes := sorted({code for its in found.values() for code in its}):
         raise OpenQuestion(
             f"The column {named(found)} has {named(codes)}, far from the other values.",
             {"If that means missing": {"missing": codes}, "If it is real": {"missing": []}},
         )
+
+
+def _is_code(code: float, count: int, others: Array, varied: bool) -> bool:
+    """Judge a suspect that comes up `count` times, by the column's `others` in rising order."""
+    gap = max(others[0] - code, code - others[-1]) / (others[-1] - others[0])
+    odd_sign = varied and code < 0 <= others[0]
+    if odd_sign and count > 1 and (code <= -9 or gap > 0.2):
+        return True
+    swamps = gap > 0 and count * (code - others.mean()) ** 2 > len(others) * others.var()
+    far = gap > 1 or swamps and (odd_sign or varied and code in NINES)
+    return bool(far and (count > 1 or odd_sign or abs(code) >= 99))
 
 
 def gappy_features(
