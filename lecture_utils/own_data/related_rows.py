@@ -128,15 +128,16 @@ def find_relation(data: Prepared) -> Relation | None:
 
 def _order(data: Prepared, probe: Callable[[], _Probe], found: Relation | None) -> Relation | None:
     """Look for a series with no dates, along each column that may count time and down the rows."""
-    orders = [
-        Relation(name, _keys(times), f"nearby values of {shown(name)}", sure, True, whole=True)
-        for name, times, sure in islice(clocks(data.columns), SUSPECTS)
-    ]
-    places = np.arange(len(data.y))
-    orders.append(Relation(found and found.name, places, "nearby places in the table", False, True))
-    for order in orders:
+    orders = {
+        Relation(name, _keys(times), f"nearby values of {shown(name)}", sure, True, True): dated
+        for name, times, sure, dated in islice(clocks(data.columns), SUSPECTS)
+    }
+    places, what = np.arange(len(data.y)), "nearby places in the table"
+    orders[Relation(found and found.name, places, what, sure=False, timed=True)] = False
+    for order, dated in orders.items():
         rival = None if found and order.whole and found.name == order.name else found
-        if not (rival and rival.sure) and order.keys.max() >= 16 and drifts(data, order.keys):
+        possible = order.keys.max() >= 16 and not (rival and rival.sure)
+        if possible and (dated or drifts(data, order.keys)):
             # Subjects that are listed in turn drift too, so a mere order has to leak far more.
             least = rival.error * (1 / LIKELY if order.sure else 3) if rival else 0
             least = max(least, LIKELY * probe().losses.mean() + probe().slight)

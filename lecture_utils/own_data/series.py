@@ -1,7 +1,6 @@
 """Knowing a series that has no dates: which orders may be of time, and whether values wander."""
 
 from collections.abc import Hashable, Iterator
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -13,29 +12,41 @@ from .dates import month_numbers
 from .preparing import Prepared
 
 
-def clocks(columns: pd.DataFrame) -> Iterator[tuple[Hashable, Array, bool]]:
-    """Yield each column that may count time, the rows' times by it, and whether that is sure."""
+def clocks(columns: pd.DataFrame) -> Iterator[tuple[Hashable, Array, bool, bool]]:
+    """Yield each column that may count time, and the rows' times by it.
+
+    Two flags follow: that it is a time for sure, and that it gives each row a date, as a year and a
+    month do. Dates count whether or not values wander, so seasons and trends are found too.
+    """
     # Rule out most columns at once, since pandas is slow over thousands.
     numeric = np.flatnonzero([dtype.kind in "iuf" for dtype in columns.dtypes])
     numbers = columns.iloc[:, numeric].to_numpy(float, na_value=np.nan)
     for place in numeric[((numbers == numbers.round()) | (numbers >= 1500)).all(axis=0)]:
         name, column = columns.columns[place], columns.iloc[:, place]
         if tells_time(column):
-            yield name, _with_parts(columns, place), True
+            times, parts = column.to_numpy(float), _parts(columns, place)
+            monthly = 1e5 < times[0] < 1e6 or any(map(_is_month, parts))  # 202403, or 2024 and 3
+            for part in parts:
+                times = times * (part.max() + 1) + part
+            yield name, times, True, monthly and pd.Index(times).is_unique
         elif counts_up(column) and not column.is_monotonic_increasing:
-            yield name, column.to_numpy(float), False
+            yield name, column.to_numpy(float), False, False
 
 
-def _with_parts(columns: pd.DataFrame, place: int) -> Array:
-    """Refine a year by the columns near it that count through it, such as a month and a day."""
+def _parts(columns: pd.DataFrame, place: int) -> list[Array]:
+    """Find the columns near a year that count through it, such as a month and a day."""
     times, parts = columns.iloc[:, place].to_numpy(float), list[Array]()
-    for other in islice(sorted(range(columns.shape[1]), key=lambda j: abs(j - place)), 1, 7):
+    near = sorted(range(columns.shape[1]), key=lambda j: abs(j - place))[1:7]
+    for other in sorted(near, key=lambda j: columns.iloc[:, j].is_unique):  # a row number goes last
         if not pd.MultiIndex.from_arrays([times, *parts]).is_unique:
             values = np.unique(part := month_numbers(columns.iloc[:, other]))
             parts += [part] * bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
-    for part in sorted(parts, key=lambda x: (-x.min(), x.max())):  # hours count from 0, and go last
-        times = times * (part.max() + 1) + part
-    return times
+    # A shop's number must not come before the month. Hours count from 0, and go last.
+    return sorted(parts, key=lambda x: (not _is_month(x), -x.min(), x.max()))
+
+
+def _is_month(part: Array) -> bool:
+    return bool(part.min() == 1 and part.max() == 12)
 
 
 def drifts(data: Prepared, times: Array) -> bool:

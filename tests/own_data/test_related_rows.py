@@ -175,6 +175,7 @@ TIMES = {
     "1990.083": {"t": MONTHS.year + MONTHS.month / 12},
     "1820-21": {"t": [f"{year}-{(year + 1) % 100:02}" for year in range(1820, 2020)]},
     "1990, 1": {"t": MONTHS.year, "u": MONTHS.month},
+    "row 7, 1990, 1": {"n": np.arange(200) * 7 % 200, "t": MONTHS.year, "u": MONTHS.month},
     "January, 1990": {"u": MONTHS.strftime("%B"), "t": MONTHS.year},
     "1, 20, 2024": {"u": DAYS.month, "v": DAYS.day, "t": DAYS.year},
     "2024, 1, 30, 23": {"t": HOURS.year, "u": HOURS.month, "v": HOURS.day, "w": HOURS.hour},
@@ -194,6 +195,22 @@ def test_later_times_are_held_out_however_they_are_written(walks, form, seed, ca
     forward = TimeSeriesSplit(5, test_size=20)
     assert_frame_equal(found, errors(table, folds=forward, groups=False))
     assert_frame_equal(found, errors(given, folds=forward))
+
+
+@pytest.mark.parametrize("form", ["1990 Jan", "199001", "1990, 1", "January, 1990"])
+def test_months_with_seasons_and_a_trend_are_forecast_however_they_are_written(form):
+    rng, month = np.random.default_rng(0), np.arange(200)
+    y = month / 4 + 3 * np.sin(month * np.pi / 6) + rng.normal(0, 3, 200)
+    table = pd.DataFrame({"a": rng.normal(size=200), "y": y, **TIMES[form]})
+    forward = TimeSeriesSplit(5, test_size=20)
+    assert_frame_equal(errors(table), errors(table, folds=forward, groups=False))
+
+
+def test_the_months_of_several_shops_are_taken_in_order_of_time(walks):
+    month = np.arange(200) // 2
+    table = walks.assign(shop=[1, 2] * 100, t=MONTHS.year[month], u=MONTHS.month[month])
+    found = find_relation(prepare(table, "y", None, None))
+    assert found.timed and month[found.keys.argsort()].tolist() == month.tolist()
 
 
 def test_a_rise_over_the_dates_is_found_though_no_feature_follows_them(capsys):
