@@ -25,7 +25,7 @@ IDENTIFIER = re.compile(
 A_DATE, TOO_MANY = "holds dates or times", f"has over {MAX_CATEGORIES} categories"
 A_LABEL, MIXED = "looks like an identifier", "mixes numbers with words"
 LEAKS = "counts the rows of a table that is sorted by its target"
-TIMES = (1500, 2100), (6e8, 2.2e9), (6e11, 2.2e12)
+TIMES = (1500, 2100), (6e8, 2.2e9), (6e11, 2.2e12)  # years; 1989 to 2039 in Unix s and ms
 Concerns = dict[Hashable, str]  # why each column is no feature, or "" if it is one
 
 
@@ -169,9 +169,13 @@ def tells_time(column: pd.Series) -> bool:
     first, last = values.min(), values.max()
     if 2000 <= first <= 2001:  # rows may be numbered from there, so years have to end by next year
         return bool(last < date.today().year + 2)
-    if first >= 190001 and last <= 210012:
-        return bool(np.isin(values % 100, range(1, 13)).all())
-    return any(low <= first and last <= high for low, high in TIMES)
+    return are_months(values) or any(low <= first and last <= high for low, high in TIMES)
+
+
+def are_months(values: Array) -> bool:
+    """Say whether all are a year and a month in one number, such as 202403."""
+    within = values.min() >= 190001 and values.max() <= 210012
+    return bool(within and np.isin(values % 100, range(1, 13)).all())
 
 
 def is_sorted(y: Array, task: str) -> bool:

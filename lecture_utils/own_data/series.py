@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from .._internal.arguments import Array
-from .columns import counts_up, tells_time
+from .columns import are_months, counts_up, tells_time
 from .dates import month_numbers
 from .preparing import Prepared
 
@@ -25,7 +25,7 @@ def clocks(columns: pd.DataFrame) -> Iterator[tuple[Hashable, Array, bool, bool]
         name, column = columns.columns[place], columns.iloc[:, place]
         if tells_time(column):
             times, parts = column.to_numpy(float), _parts(columns, place)
-            monthly = 1e5 < times[0] < 1e6 or any(map(_is_month, parts))  # 202403, or 2024 and 3
+            monthly = are_months(times) or any(map(_is_month, parts))
             for part in parts:
                 times = times * (part.max() + 1) + part
             yield name, times, True, monthly and pd.Index(times).is_unique
